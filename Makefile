@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint setup browser
+
+demo: .venv/.demo
+	$(BIN)/hitl demo
+
+test: setup browser
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+lint: .venv/.dev js/node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd js && npx tsc
+
+setup: .venv/.dev .venv-oldest/.done
+
+# Playwright's own download is refused on closed networks, where Debian's package may still be had.
+browser: .venv/.dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium fonts-noto-cjk; } \
+	  || $(BIN)/playwright install chromium
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+
+.venv/.demo: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --python .venv --editable ".[demo]"
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --python .venv --editable ".[demo]" --group dev
+	touch $@
+
+.venv-oldest/.done: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-oldest
+	$(INSTALL) --python .venv-oldest --editable . --group oldest
+	touch $@
+
+js/node_modules: js/package-lock.json
+	cd js && npm ci --no-audit --no-fund
+	touch $@
