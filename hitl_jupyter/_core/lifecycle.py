@@ -1,0 +1,300 @@
+"""The life of a question: step(state, event, now) gives the next state and what to do.
+
+Nothing here settles a question directly. A candidate goes out as a Claim, and the winner, which
+another process may have written, comes back as Claimed.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from . import judge, policy, present, replies
+from .model import Answer, Decision, Delivery, Json, Outcome, Question, Reply, Review, State
+from .times import to_iso
+from .words import say
+
+# How long channels get, past the deadline, to hand in a reply made before it.
+LAST_CALL = 2.0
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Time has passed."""
+
+
+@dataclass(frozen=True)
+class Away:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Heard:
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Delivered:
+    channel: str
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Drained:
+    """A channel has handed in all that it had at the deadline."""
+
+    channel: str
+
+
+@dataclass(frozen=True)
+class Settle:
+    """The asking process ends it: an interrupt, an exit, a script or a replay."""
+
+    decision: Decision
+
+
+@dataclass(frozen=True)
+class Claimed:
+    winner: Decision
+    reply: Reply | None = None  # the reply behind our claim, if any
+    won: bool = False
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """Another process has logged a review."""
+
+    review: Review
+
+
+Event = Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
+
+
+@dataclass(frozen=True)
+class Claim:
+    decision: Decision
+    reply: Reply | None = None
+
+
+@dataclass(frozen=True)
+class Resolve:
+    """Hand the decision to the waiting code."""
+
+    decision: Decision
+
+
+@dataclass(frozen=True)
+class Record:
+    """A line for the journal."""
+
+    event: str
+    data: Decision | Review | dict[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Respond:
+    reply: Reply
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Drain:
+    """Have each of these channels read once more."""
+
+    channels: frozenset[str]
+
+
+Effect = Claim | Resolve | Record | Respond | Drain
+Step = tuple[State, list[Effect]]
+
+
+def deadline_of(question: Question) -> float | None:
+    return None if question.wait is None else question.asked_at + question.wait
+
+
+def step(state: State, event: Event, now: float) -> Step:
+    match event:
+        case Heard(reply):
+            return _heard(state, reply, now)
+        case Claimed():
+            return _claimed(state, event, now)
+        case Delivered(channel, error):
+            return _delivered(state, channel, error, now)
+        case Reviewed(review) if not state.is_open:
+            return replace(state, review=review), []
+        case _ if not state.is_open:
+            return state, []
+        case Settle(decision):
+            return state, [Claim(decision)]
+        case Away(reason):
+            return _escalate(state, reason)
+        case Drained(channel) if state.last_call is not None:
+            return _tick(replace(state, last_call=state.last_call - {channel}), now)
+        case _:
+            return _tick(state, now)
+
+
+def fallback(question: Question, now: float) -> Decision:
+    """What silence decides."""
+    default = question.default
+    # Policy has seen to the last two already. Promise one is worth checking twice.
+    if question.fallback == "block" or default is None or question.is_irreversible(default):
+        reason = say("en", f"because_{question.must_answer or 'block'}")
+        return Decision("blocked", now, reasoning=f"Nobody answered, and {reason}.")
+    reasoning = "Nobody answered, so the default was used."
+    if question.fallback == "arena":
+        reasoning = "Nobody answered and no arena is set up, so the default was used."
+    return Decision("provisional", now, default, "default", reasoning=reasoning)
+
+
+def _tick(state: State, now: float) -> Step:
+    if state.deadline is None or now < state.deadline:
+        if now >= policy.escalation_time(state.question):
+            return _escalate(state, "unanswered")
+        return state, []
+    unread = frozenset([*state.local, *(state.remote if state.escalated else ())])
+    if state.last_call is None and unread:
+        # Counted from now: after a suspend, the deadline itself may be hours old.
+        return replace(state, last_call=unread, last_call_ends=now + LAST_CALL), [Drain(unread)]
+    if state.last_call and now < state.last_call_ends:
+        return state, []
+    return state, [Claim(fallback(state.question, now))]
+
+
+def _escalate(state: State, reason: str) -> Step:
+    if state.escalated or not state.remote or not state.question.escalates:
+        return state, []
+    return replace(state, escalated=reason), [Record("escalated", {"reason": reason})]
+
+
+def _delivered(state: State, channel: str, error: str | None, now: float) -> Step:
+    error = error and state.redact(error)
+    last = state.delivery(channel)
+    if last is not None and last.error == error:  # a retry that changed nothing
+        return state, []
+    state = replace(state, deliveries=(*state.deliveries, Delivery(channel, now, error)))
+    return state, [Record("delivery", {"channel": channel, "error": error})]
+
+
+def _claimed(state: State, event: Claimed, now: float) -> Step:
+    effects: list[Effect] = []
+    if state.is_open:
+        state = replace(state, decision=event.winner, armed=None, last_call=None)
+        # The claim is durable already, so the code need not wait for the journal.
+        effects += [Resolve(event.winner), Record("decided", event.winner)]
+        for channel in state.remote if state.escalated else ():
+            if state.delivery(channel) is None:
+                error = "undelivered: the service had not responded when the question closed"
+                state, more = _delivered(state, channel, error, now)
+                effects += more
+    if event.reply is None:
+        return state, effects
+    if event.won:
+        accepted = Outcome("accepted", present.outcome(state, outside=True))
+        return state, [*effects, Respond(event.reply, accepted)]
+    state, more = _late(state, event.reply, now)
+    return state, effects + more
+
+
+def _heard(state: State, reply: Reply, now: float) -> Step:
+    language = state.question.language
+    if reply.question_id != state.question.id:
+        return state, [Respond(reply, Outcome("unknown", say(language, "unknown")))]
+    if reply.id in state.seen:
+        return state, [Respond(reply, Outcome("duplicate", say(language, "duplicate")))]
+    if reply.id is not None:
+        state = replace(state, seen=state.seen | {reply.id})
+    if not reply.allowed:
+        refused = Outcome("refused", say(language, "refused"))
+        return state, [Record("refused", _who(reply)), Respond(reply, refused)]
+    if not state.is_open:
+        return _late(state, reply, now)
+    if reply.action == "extend":
+        return _extend(state, reply, now)
+    if reply.action == "stop":
+        stopped = Decision("cancelled", now, None, None, reply.channel, reply.responder, "Stopped.")
+        return state, [Claim(stopped, reply)]
+    return _answer(state, reply, now)
+
+
+def _extend(state: State, reply: Reply, now: float) -> Step:
+    effects: list[Effect] = []
+    if state.deadline is not None:
+        deadline = max(state.deadline, now) + policy.EXTENSION
+        state = replace(state, deadline=deadline, last_call=None)
+        effects.append(Record("extended", {"deadline": to_iso(deadline), **_who(reply)}))
+    return state, [*effects, Respond(reply, Outcome("extended", present.plan(state, True)))]
+
+
+def _answer(state: State, reply: Reply, now: float) -> Step:
+    question = state.question
+    proven = replies.plain(reply.proof or "") == question.phrase
+    armed = state.armed[1] if state.armed and state.armed[0] == reply.responder else None
+    if proven and armed and reply.picks is None and not reply.text:
+        answer = armed
+    else:
+        try:
+            answer = judge.answer_in(state, reply)
+        except judge.NotAnAnswer as hint:
+            return state, [Respond(reply, Outcome("invalid", str(hint)))]
+    if question.is_critical(answer):
+        if reply.caution == "phrase" and not proven:
+            message = say(question.language, "hint_phrase", phrase=question.phrase)
+            return state, [Respond(reply, Outcome("invalid", message))]
+        if reply.caution == "repeat" and not (proven and armed == answer):
+            again = Outcome("armed", say(question.language, "armed", phrase=question.phrase))
+            return replace(state, armed=(reply.responder, answer)), [Respond(reply, again)]
+    decision = Decision(
+        "answered",
+        now,
+        judge.redacted(state, answer),
+        "human",
+        reply.channel,
+        reply.responder,
+        _reasoning(state, reply),
+        answer.text,
+    )
+    return state, [Claim(decision, reply)]
+
+
+def _late(state: State, reply: Reply, now: float) -> Step:
+    """A reply to a settled question: a review of a provisional choice, else only a record."""
+    question, decision = state.question, state.decision
+    assert decision is not None
+    answer: Answer | None = None
+    if reply.action in ("answer", "default"):
+        try:
+            answer = judge.answer_in(state, reply)
+        except judge.NotAnAnswer as hint:
+            if decision.status == "provisional":
+                return state, [Respond(reply, Outcome("invalid", str(hint)))]
+    # A correction reaches running code, so a stale tap may not bring in anything final.
+    if (
+        decision.status == "provisional"
+        and decision.answer is not None
+        and answer is not None
+        and not (question.is_irreversible(answer) or question.is_critical(answer))
+    ):
+        if reply.action == "default":  # "Keep"
+            answer = decision.answer
+        same = (answer.value, answer.picks) == (decision.answer.value, decision.answer.picks)
+        review = Review(
+            "confirmed" if same else "overturned",
+            now,
+            judge.redacted(state, answer),
+            reply.responder,
+            reply.channel,
+            _reasoning(state, reply),
+            answer.text,
+        )
+        state = replace(state, review=review)
+        reviewed = Outcome("reviewed", present.verdict(state, outside=True))
+        return state, [Record("reviewed", review), Respond(reply, reviewed)]
+    late = {**_who(reply), "action": reply.action, "value": answer and answer.value}
+    message = say(question.language, "late", outcome=present.outcome(state, outside=True))
+    return state, [Record("late", late), Respond(reply, Outcome("late", message))]
+
+
+def _who(reply: Reply) -> dict[str, Json]:
+    return {"channel": reply.channel, "responder": reply.responder}
+
+
+def _reasoning(state: State, reply: Reply) -> str | None:
+    return state.redact(reply.reasoning.strip()) or None if reply.reasoning else None

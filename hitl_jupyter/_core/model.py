@@ -1,0 +1,234 @@
+"""The values that pass between the parts. All are immutable and hold only plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Json = Any
+Action = Literal["answer", "default", "extend", "stop"]
+RISKS = ("low", "medium", "high", "critical")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option as it is shown and logged. The object itself stays with the caller."""
+
+    value: Json
+    label: str
+    consequence: str | None = None
+    risk: str | None = None
+    reversible: bool | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """One piece of context, as it was when the question was asked."""
+
+    kind: Literal["text", "code", "fields", "table", "image"]
+    title: str = ""
+    text: str = ""  # for an image, its base64; for a table, a note on what was left out
+    rows: tuple[tuple[str, ...], ...] = ()  # a table's first row is its heading
+    mime: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Chosen options and typed text. With neither, it is a default that is no option."""
+
+    value: Json
+    label: str
+    picks: tuple[int, ...] = ()
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a question comes from."""
+
+    host: str = ""
+    source: str = ""  # the notebook's or the script's name
+    started_at: float = 0.0
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    run: str
+    key: str
+    text: str
+    asked_at: float
+    # A confirmation's choices are True, then False. An input has none.
+    kind: Literal["choice", "confirm", "input"] = "choice"
+    choices: tuple[Choice, ...] = ()
+    default: Answer | None = None
+    why: str | None = None
+    type: str | None = None  # the name of what typed text must parse as
+    multiple: bool = False
+    other: bool = False
+    severity: str = "normal"
+    risk: str | None = None
+    reversible: bool = True
+    private: bool = False
+    context: tuple[Block, ...] = ()
+    language: str = "en"
+    origin: Origin = Origin()
+    # The terms, from policy.py.
+    wait: float | None = None
+    fallback: str = "block"
+    must_answer: str | None = None  # why silence cannot settle it
+    named_only: bool = False  # a bare reply is not enough
+    escalates: bool = True
+
+    @property
+    def takes_text(self) -> bool:
+        return self.kind == "input" or self.other
+
+    def pick(self, *picks: int) -> Answer:
+        chosen = [self.choices[index] for index in picks]
+        value = [choice.value for choice in chosen] if self.multiple else chosen[0].value
+        return Answer(value, ", ".join(choice.label for choice in chosen) or "[]", picks)
+
+    def is_irreversible(self, answer: Answer) -> bool:
+        """Whether acting on this answer cannot be undone. Saying no always can."""
+        if self.kind == "confirm":
+            return answer.value is True and not self.reversible
+        marked = any(self.choices[index].reversible is False for index in answer.picks)
+        return marked or not self.reversible
+
+    def is_critical(self, answer: Answer) -> bool:
+        """Whether this answer must be given twice, or with the phrase."""
+        if self.kind == "confirm":
+            return answer.value is True and self.risk == "critical"
+        return any(self.choices[index].risk == "critical" for index in answer.picks)
+
+    @property
+    def phrase(self) -> str:
+        """What to type for a critical answer. It holds the id, so it cannot become a habit."""
+        return f"approve {self.id}"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Something a person did about one question, as a channel heard it."""
+
+    question_id: str
+    channel: str
+    # "answer" carries picks, text or both; "default" takes the recommendation (or keeps it).
+    action: Action = "answer"
+    picks: tuple[int, ...] | None = None
+    text: str | None = field(default=None, repr=False)
+    literal: bool = False  # the text is from a field for a value, so it names no option
+    reasoning: str | None = field(default=None, repr=False)
+    responder: str | None = None
+    allowed: bool = True  # the responder passed the channel's allowlist
+    named: bool = True  # a button, a quote or an id tied it to this question
+    id: str | None = None  # the same id twice counts once
+    # What a critical answer takes on this surface. "phrase": `proof` must be the question's
+    # phrase. "repeat": a first reply only arms it, and then the same responder's next one must
+    # carry the phrase as `proof`, as the second button does. None: nothing more.
+    caution: Literal["phrase", "repeat"] | None = None
+    proof: str | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """How a question ended. One of these wins the claim."""
+
+    status: Literal["answered", "provisional", "blocked", "cancelled", "replayed"]
+    at: float
+    answer: Answer | None = None
+    decided_by: str | None = None
+    channel: str | None = None
+    responder: str | None = None
+    reasoning: str | None = None
+    # The text before redaction, for the code that asked. It is never stored.
+    typed: str | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Review:
+    """A later judgement of a decision. It undoes nothing."""
+
+    verdict: Literal["confirmed", "overturned"]
+    at: float
+    answer: Answer
+    by: str | None = None
+    channel: str | None = None
+    note: str | None = None
+    typed: str | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    channel: str
+    at: float
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a reply, in words for the person who made it."""
+
+    kind: Literal[
+        "accepted",  # it settled the question, with an answer or by Stop
+        "extended",
+        "armed",  # a critical answer awaits its second tap
+        "reviewed",  # it confirmed or overturned a provisional choice
+        "invalid",  # the question stays open; the message is a hint
+        "refused",  # the responder is not allowed
+        "late",  # the question was settled or abandoned before, and nothing ran
+        "duplicate",
+        "forwarded",  # left for the process that asked, which has not read it yet
+        "unknown",  # no process that shares our files asked this
+    ]
+    message: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message that needs no answer. A later one with the same key replaces it."""
+
+    key: str
+    text: str
+    at: float
+    level: Literal["info", "success", "error"] = "info"
+    context: tuple[Block, ...] = ()
+    language: str = "en"
+    origin: Origin = Origin()
+
+
+@dataclass(frozen=True)
+class State:
+    """All that is known of one question. Channels draw it; lifecycle.step moves it on."""
+
+    question: Question
+    deadline: float | None
+    local: tuple[str, ...] = ()  # the channels that have it from the start
+    remote: tuple[str, ...] = ()  # the channels that escalation will use
+    first_use: bool = False  # no phone is set up, and the user has not been told how
+    escalated: str | None = None  # the reason
+    deliveries: tuple[Delivery, ...] = ()
+    last_call: frozenset[str] | None = None  # past the deadline: channels still to be read
+    last_call_ends: float = 0.0
+    armed: tuple[str | None, Answer] | None = None  # who gave a critical answer once, and which
+    seen: frozenset[str] = frozenset()
+    decision: Decision | None = None
+    review: Review | None = None
+    # Typed text to its logged value, or ValueError. None where the caller's type is out of reach.
+    parse: Callable[[str], Json] | None = field(default=None, repr=False, compare=False)
+    redact: Callable[[str], str] = field(default=str, repr=False, compare=False)
+
+    @property
+    def is_open(self) -> bool:
+        return self.decision is None
+
+    @property
+    def awaits_review(self) -> bool:
+        provisional = self.decision is not None and self.decision.status == "provisional"
+        return provisional and self.review is None and self.question.fallback != "proceed"
+
+    def delivery(self, channel: str) -> Delivery | None:
+        """The latest word on one channel."""
+        return next((d for d in reversed(self.deliveries) if d.channel == channel), None)

@@ -1,0 +1,191 @@
+"""The sentences that every surface shares, so that dialog, card and terminal agree.
+
+`outside=True` is for words that leave the dialog, where a private question keeps its options.
+"""
+
+from . import replies
+from .model import Answer, Choice, Question, State
+from .times import wall
+from .words import channel_name, say
+
+
+def heading(question: Question) -> str:
+    key = "needs_approval" if question.kind == "confirm" else "needs_decision"
+    return say(question.language, key)
+
+
+def tone(question: Question) -> str:
+    """The colour of an open question: "low", "normal", "high" or "critical"."""
+    if "critical" in (question.severity, question.risk):
+        return "critical"
+    return "high" if question.risk == "high" else question.severity
+
+
+def badges(question: Question) -> list[str]:
+    keys = []
+    if question.risk:
+        keys.append(f"risk_{question.risk}")
+    elif question.severity != "normal":
+        keys.append(f"severity_{question.severity}")
+    # A confirmation counts as final unless marked otherwise, but only its author can say it is.
+    if not question.reversible and question.kind != "confirm":
+        keys.append("irreversible")
+    elif question.reversible and question.kind == "confirm":
+        keys.append("reversible")
+    return [say(question.language, key) for key in keys]
+
+
+def option_badges(question: Question, choice: Choice) -> list[str]:
+    keys = [f"risk_{choice.risk}"] if choice.risk else []
+    if choice.reversible is not None:
+        keys.append("reversible" if choice.reversible else "irreversible")
+    return [say(question.language, key) for key in keys]
+
+
+def is_recommended(question: Question, index: int) -> bool:
+    return question.default is not None and index in question.default.picks
+
+
+def label(question: Question, answer: Answer, outside: bool = False) -> str:
+    if outside and question.private and question.kind != "confirm":
+        return say(question.language, "withheld")
+    return answer.label
+
+
+def reason(question: Question) -> str:
+    """Why the default is recommended, or nothing."""
+    if question.why is None or question.default is None:
+        return question.why or ""
+    return say(question.language, "why", label=question.default.label, why=question.why)
+
+
+def plan(state: State, outside: bool = False, when: str | None = None) -> str:
+    """What silence will do, and when."""
+    question, language = state.question, state.question.language
+    if state.deadline is None:
+        return say(language, "plan_wait")
+    when = when or say(language, "by_time", time=wall(state.deadline, question.asked_at))
+    if question.fallback == "block" or question.default is None:
+        return say(language, "plan_block", when=when)
+    default = label(question, question.default, outside)
+    return say(language, "plan_default", when=when, label=default)
+
+
+def whereabouts(state: State) -> list[tuple[str, bool]]:
+    """One line for each channel that is worth a word, and whether it tells of a failure."""
+    question, language = state.question, state.question.language
+    expected = state.remote if question.escalates else ()
+    lines = [(say(language, "add_a_phone"), False)] if state.first_use else []
+    for channel in dict.fromkeys([*expected, *(d.channel for d in state.deliveries)]):
+        name, last = channel_name(language, channel), state.delivery(channel)
+        if last is None:
+            text = say(language, "sending" if state.escalated else "will_send", channel=name)
+        elif last.error:
+            name = name[:1].upper() + name[1:]
+            text = say(language, "channel_failed", channel=name, error=last.error)
+        else:
+            text = say(language, "sent", channel=name, time=wall(last.at, question.asked_at))
+        lines.append((text, bool(last and last.error)))
+    return lines
+
+
+def status(state: State) -> str:
+    """The decision's status, with approval, denial and a script told apart from an answer."""
+    decision = state.decision
+    assert decision is not None
+    if decision.decided_by == "script":
+        return "scripted"
+    if decision.status == "answered" and decision.answer and state.question.kind == "confirm":
+        return "approved" if decision.answer.value else "denied"
+    return decision.status
+
+
+def how(state: State) -> str:
+    """Who or what settled it."""
+    question, decision, language = state.question, state.decision, state.question.language
+    assert decision is not None
+    if decision.status == "blocked":
+        because = say(language, f"because_{question.must_answer or 'block'}")
+        return say(language, "by_nobody", because=because)
+    if decision.decided_by not in ("human", None):
+        return say(language, f"by_{decision.decided_by}")
+    if decision.channel is None:
+        return say(language, "by_interrupt")
+    channel = channel_name(language, decision.channel)
+    # A chat service's id for a person is for the log; it tells a reader nothing.
+    if decision.responder is None or decision.channel in state.remote:
+        return say(language, "by_someone", channel=channel)
+    return say(language, "by_person", who=decision.responder, channel=channel)
+
+
+def outcome(state: State, outside: bool = False) -> str:
+    question, decision = state.question, state.decision
+    assert decision is not None
+    kind = status(state)
+    words = {"status": say(question.language, f"status_{kind}"), "how": how(state)}
+    if decision.answer is None or kind in ("approved", "denied"):
+        return say(question.language, "outcome_bare", **words)
+    chosen = label(question, decision.answer, outside)
+    return say(question.language, "outcome", label=chosen, **words)
+
+
+def verdict(state: State, outside: bool = False) -> str:
+    """What a review made of it, or nothing."""
+    if state.review is None:
+        return ""
+    chosen = label(state.question, state.review.answer, outside)
+    return say(state.question.language, state.review.verdict, label=chosen)
+
+
+def command(question: Question) -> str:
+    """A command that answers it, with the recommendation or the mildest answer filled in."""
+    marks, default = replies.menu(question), question.default
+    if question.kind == "confirm":
+        value = "yes" if default and default.value and question.reversible else "no"
+    elif default and default.picks:
+        value = ",".join(marks[index] for index in default.picks)
+    else:
+        mild = (
+            m for m, c in zip(marks, question.choices, strict=True) if c.reversible is not False
+        )
+        value = next(mild, "VALUE")
+    return f"hitl answer {question.id} {value}"
+
+
+def option_lines(question: Question) -> list[str]:
+    lines = []
+    for index, mark in enumerate(replies.menu(question)):
+        choice = question.choices[index]
+        notes = option_badges(question, choice)
+        if is_recommended(question, index):
+            notes.insert(0, say(question.language, "recommended"))
+        line = f"{mark}. {choice.label}" + (f" [{', '.join(notes)}]" if notes else "")
+        lines.append(f"{line} — {choice.consequence}" if choice.consequence else line)
+    return lines
+
+
+def as_text(state: State, *, context: bool = False, outside: bool = False) -> str:
+    """An open question in plain text."""
+    question = state.question
+    tags = "".join(f" [{badge}]" for badge in badges(question))
+    lines = [f"{heading(question)} ({question.id}){tags}: {question.text}"]
+    if not (outside and question.private):
+        for block in question.context if context else ():
+            body = ["  ".join(row) for row in block.rows]
+            body += ["(image)"] if block.kind == "image" else block.text.splitlines()
+            lines += [f"  | {line}" for line in [block.title, *body] if line]
+        lines += [f"  {line}" for line in [*option_lines(question), reason(question)] if line]
+    if question.must_answer == "streak":
+        lines.append(say(question.language, "streak"))
+    return printable("\n".join([*lines, plan(state, outside)]))
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor or reorder what it shows."""
+    return text.translate(_CONTROLS)
+
+
+_CONTROLS = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)

@@ -1,0 +1,74 @@
+"""What the desk needs of a channel and of presence, and what it offers them."""
+
+from concurrent.futures import Future
+from typing import Literal, Protocol
+
+from .model import Notice, Outcome, Reply, State
+
+
+class ChannelError(Exception):
+    """A failure in words that name the fix. The dialog shows it and the log keeps it."""
+
+    def __init__(self, message: str, *, retry: bool = False, after: float = 0.0) -> None:
+        super().__init__(message)
+        self.retry = retry
+        self.after = after  # the least wait, in seconds, that the service asked for
+
+
+class Sink(Protocol):
+    """Where a channel hands what it hears. Any thread may call it, and no call blocks."""
+
+    def hear(self, reply: Reply) -> Future[Outcome]:
+        """Hand in a reply. One for another process of this user is passed on through files."""
+
+    def report(self, question_id: str, channel: str, error: str | None) -> None:
+        """Tell of trouble outside `show`, such as a lost socket, or with None of its end."""
+
+    def wake(self) -> None:
+        """Have `poll` called now."""
+
+    def now(self) -> float:
+        """Seconds since the epoch, on the desk's clock."""
+
+
+class Channel(Protocol):
+    """A way to reach a person. One worker thread makes all these calls, so they may block.
+
+    Any exception is caught, shown and logged.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def role(self) -> Literal["local", "remote", "standby"]:
+        """When it gets a question: at once, on escalation, or when the remote ones fail."""
+
+    def start(self, sink: Sink) -> None:
+        """Called once, before the first question or notice."""
+
+    def show(self, state: State) -> None:
+        """Deliver a question, or bring it up to date.
+
+        It is called on each change, with the newest state only, and again after a ChannelError
+        that allows a retry, so it must be safe to repeat and cheap when nothing visible changed.
+        A remote channel never gets a question that was settled before its first try.
+        """
+
+    def notify(self, notice: Notice) -> None:
+        """Deliver a notice, or update the earlier one with its key. Local channels get none."""
+
+    def poll(self, final: bool) -> float | None:
+        """Look for replies if it is time to, and return the seconds until the next call.
+
+        It is also called after each `show` and `wake`. None means that nothing is awaited.
+        With `final`, a deadline has come: read now, and hand in all that was found.
+        """
+
+    def close(self) -> None:
+        """The process is ending, or the settings have changed."""
+
+
+class Presence(Protocol):
+    def away(self, idle_after: float) -> str | None:
+        """Why nobody seems to be here, or None if somebody is. It must be quick."""

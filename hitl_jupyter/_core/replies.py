@@ -1,0 +1,179 @@
+"""Reads a reply in words. When in doubt it matches nothing: a hint costs less than a wrong run."""
+
+import re
+import unicodedata
+from decimal import Decimal, InvalidOperation
+
+from .model import Question
+
+_YES = re.compile(
+    "y|yes|yeah|yep|ok|okay|true|approved?|confirm(?:ed)?|proceed|go ahead|continue"
+    "|是的?|好的?|行|可以|对|批准|同意|确认|确定|继续"
+)
+_NO = re.compile(
+    "n|no|nope|false|deny|denied|reject(?:ed)?|cancel|abort|stop"
+    "|否|不(?:是|要|行|可以|同意|批准)?|拒绝|取消|否决|停止"
+)
+_NONE = frozenset(["none", "nothing", "[]", "无", "都不", "都不选", "不选"])
+_ALL = frozenset(["all", "全部", "全选", "都选"])
+# Words that turn "X" into "anything but X", "X, perhaps" or "something near X".
+_DOUBT = re.compile(
+    r"\b(?:no|not|nope|never|none|neither|nor|cannot|dont|wont|cant|avoid|except|but|without"
+    r"|instead|than|skip|drop|stop|reject|deny|cancel|remove|exclude|forget|bad|wrong|worse|too"
+    r"|fail\w*|if|unless|until|maybe|wait|half|halve|double|twice|below|above|under|over)\b"
+    r"|n['’]t\b|[?<>≠]|!=|[不别勿除没非否莫太比吗]|避免|取消|如果|一半|倍|以[上下外]"
+)
+_LEAD = re.compile(
+    r"^(?:(?:please|let['’]?s|i|use|pick|choose|select|take|go with|option|number)\s+"
+    r"|#|请|我|就|使用|选择|选项|用|选)+\s*"
+)
+_ASIDE = re.compile(r"\s*(?:\([^()]*\)|,? please|吧)$")
+_NUMBER = re.compile(r"(?<![a-z0-9_.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![a-z0-9_]|\.\d)")
+_SEPARATOR = re.compile(r"\s*(?:[,;、\n]|\band\b|和)\s*")
+
+
+def plain(text: str) -> str:
+    """Text without what a keyboard or a chat app adds: width, case, spaces, a full stop."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
+    text = " ".join(re.sub("[\u200b-\u200f\ufeff]", "", text).split())
+    return text.lstrip("*`\"'“‘「 ").rstrip("*`\"'”’」.。! ")
+
+
+def yes_or_no(text: str) -> bool | None:
+    word = plain(text)
+    return True if _YES.fullmatch(word) else False if _NO.fullmatch(word) else None
+
+
+def menu(question: Question) -> list[str]:
+    """Each option's mark: letters where a number could be mistaken for a value."""
+    count = range(len(question.choices))
+    return [_letter(i) if _is_numeric(question) else str(i + 1) for i in count]
+
+
+def match(question: Question, text: str) -> tuple[int, ...] | None:
+    """The options that the text names, or None."""
+    if not plain(text) and not any(c.label == text.strip() != "" for c in question.choices):
+        return None
+    options = _Options(question)
+    if (whole := options.exactly(text)) is not None:
+        return (whole,)
+    if question.multiple:
+        return options.several(text)
+    if question.kind == "confirm":
+        return None
+    return None if (named := options.in_sentence(text)) is None else (named,)
+
+
+def _letter(index: int) -> str:
+    high, low = divmod(index, 26)
+    return (_letter(high - 1) if high else "") + chr(ord("A") + low)
+
+
+def _number(text: str) -> Decimal | None:
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+        text = text.replace(",", "")
+    try:
+        return Decimal(text) if _NUMBER.fullmatch(text) else None
+    except InvalidOperation:  # an exponent beyond any float's
+        return None
+
+
+def _is_numeric(question: Question) -> bool:
+    names = (name for choice in question.choices for name in (choice.label, str(choice.value)))
+    return any(_number(plain(name)) is not None for name in names)
+
+
+def _only(found: set[int]) -> int | None:
+    return next(iter(found)) if len(found) == 1 else None
+
+
+class _Options:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._numeric = _is_numeric(question)
+        self._names = [{plain(c.label), plain(str(c.value))} - {""} for c in question.choices]
+        self._numbers = [{_number(name) for name in names} - {None} for names in self._names]
+        self._marks = {_letter(i).lower(): i for i in range(len(self._names))}
+        if not self._numeric:
+            self._marks.update({str(i + 1): i for i in range(len(self._names))})
+
+    def exactly(self, text: str) -> int | None:
+        """The whole text is a name or a mark."""
+        word = plain(text)
+        named = self._named(word)
+        if len(named) != 1:  # labels may differ only in what plain() drops
+            choices = enumerate(self._question.choices)
+            named = {i for i, choice in choices if choice.label == text.strip()} or named
+        mark = self._marks.get(word.strip("()[] "))
+        # A label beats a letter that the menu does not show; one that it shows is a rival.
+        if mark is not None and (not named or self._numeric):
+            return _only(named | {mark})
+        if named:
+            return _only(named)
+        if (line := re.fullmatch(r"(\w+)[.):、] ?(.+)", word)) and not _number(word):
+            return _only(self._named(line[2]) & {self._marks.get(line[1], -1)})
+        return self._yes_or_no(word)
+
+    def several(self, text: str) -> tuple[int, ...] | None:
+        word = plain(text)
+        if word in _NONE:
+            return ()
+        if word in _ALL:
+            return tuple(range(len(self._names)))
+        picks: set[int] = set()
+        for part in filter(plain, _SEPARATOR.split(unicodedata.normalize("NFKC", text))):
+            whole = self.exactly(part)
+            for found in map(self.exactly, part.split()) if whole is None else [whole]:
+                if found is None:
+                    return None
+                picks.add(found)
+        return tuple(sorted(picks)) or None
+
+    def in_sentence(self, text: str) -> int | None:
+        word = plain(text)
+        named, rest = self._mentioned(word)
+        if _DOUBT.search(rest):
+            return None
+        core = self.exactly(_ASIDE.sub("", _LEAD.sub("", word)))
+        if core is not None:
+            return _only(named | {core})
+        found = _only(named)
+        if found is None or _NUMBER.search(rest):
+            return None
+        # "wipe is risky" names an option too, so loose talk picks nothing that is final.
+        return None if self._question.is_irreversible(self._question.pick(found)) else found
+
+    def _named(self, word: str) -> set[int]:
+        number = _number(word)
+        pairs = enumerate(zip(self._names, self._numbers, strict=True))
+        return {i for i, (names, numbers) in pairs if word in names or number in numbers}
+
+    def _yes_or_no(self, word: str) -> int | None:
+        meaning = yes_or_no(word)
+        if meaning is None:
+            return None
+        senses = [
+            choice.value if isinstance(choice.value, bool) else _literal_sense(choice.label)
+            for choice in self._question.choices
+        ]
+        return _only({i for i, sense in enumerate(senses) if sense is meaning})
+
+    def _mentioned(self, word: str) -> tuple[set[int], str]:
+        """The options named inside a sentence, and the sentence without their names."""
+        found: set[int] = set()
+
+        def take(mention: re.Match[str]) -> str:
+            named = self._named(mention[0])
+            found.update(named)
+            return " " if named else mention[0]
+
+        # Longest first, so that "adam w" is not also "adam". A lone letter may be an article.
+        names = {n for names in self._names for n in names if _number(n) is None}
+        for name in sorted(names, key=len, reverse=True):
+            if len(name) > 1 or not name.isascii():
+                word = re.sub(rf"(?<![a-z0-9_-]){re.escape(name)}(?![a-z0-9_-])", take, word)
+        return found, _NUMBER.sub(take, word)
+
+
+def _literal_sense(label: str) -> bool | None:
+    return {"yes": True, "是": True, "no": False, "否": False}.get(plain(label))

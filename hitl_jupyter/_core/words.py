@@ -1,0 +1,147 @@
+"""What the dialog, the receipt and the replies say, in English and in Chinese."""
+
+LANGUAGES = ("en", "zh")
+
+_WORDS = {
+    # The question
+    "needs_decision": ("Decision needed", "需要你做决定"),
+    "needs_approval": ("Approval needed", "需要你批准"),
+    "approve": ("Approve", "批准"),
+    "deny": ("Deny", "拒绝"),
+    "yes": ("Yes", "是"),
+    "no": ("No", "否"),
+    "recommended": ("Recommended", "推荐"),
+    "why": ("Why {label}: {why}", "推荐 {label} 的理由：{why}"),
+    "irreversible": ("Cannot be undone", "无法撤销"),
+    "reversible": ("Reversible", "可撤销"),
+    "severity_low": ("Minor", "次要"),
+    "severity_critical": ("Critical", "紧急"),
+    "risk_low": ("Low risk", "低风险"),
+    "risk_medium": ("Medium risk", "中风险"),
+    "risk_high": ("High risk", "高风险"),
+    "risk_critical": ("Critical risk", "极高风险"),
+    "extend": ("10 more minutes", "再等 10 分钟"),
+    "stop": ("Stop", "停止"),
+    "keep": ("Keep {label}", "保留 {label}"),
+    "use": ("Use {label}", "使用 {label}"),
+    "withheld": ("a private option", "（私密选项）"),
+    "run_cell": ("Run this cell?", "运行这个单元格吗？"),
+    # What silence will do
+    "plan_default": (
+        "With no answer {when}, the run goes on with {label}, marked provisional.",
+        "若{when}无人回答，将暂用 {label} 继续运行。",
+    ),
+    "plan_block": ("With no answer {when}, the run stops.", "若{when}无人回答，运行将停止。"),
+    "plan_wait": ("The run waits until someone answers.", "运行将一直等待，直到有人回答。"),
+    "by_time": ("by {time}", "到 {time} 仍"),
+    "in_time": ("in {time}", " {time} 内"),
+    "because_no_default": ("the question has no default", "该问题没有默认值"),
+    "because_irreversible": ("the work cannot be undone", "该操作无法撤销"),
+    "because_streak": (
+        "too many choices in a row were provisional",
+        "连续的暂定选择过多",
+    ),
+    "because_block": ("its fallback is to block", "其后备策略为停止"),
+    "streak": (
+        "Too many choices in a row were provisional, so this one needs a person.",
+        "连续的暂定选择过多，这一次必须由人来决定。",
+    ),
+    # Where it has gone
+    "will_send": ("Follows you to {channel} if you are away.", "你离开后会发送到{channel}。"),
+    "add_a_phone": (
+        "To get questions on your phone when you are away, run: hitl setup",
+        "想在离开时用手机接收提问，请运行：hitl setup",
+    ),
+    "sending": ("Sending to {channel}…", "正在发送到{channel}…"),
+    "sent": ("Sent to {channel} at {time}.", "已于 {time} 发送到{channel}。"),
+    "channel_failed": ("{channel}: {error}", "{channel}：{error}"),
+    "channel_feishu": ("Feishu", "飞书"),
+    "channel_webhook": ("the Feishu group", "飞书群"),
+    "channel_dialog": ("the notebook", "笔记本"),
+    "channel_terminal": ("the terminal", "终端"),
+    "channel_cli": ("the command line", "命令行"),
+    "channel_inbox": ("the inbox file", "收件箱文件"),
+    # How it ended
+    "status_answered": ("Answered", "已回答"),
+    "status_approved": ("Approved", "已批准"),
+    "status_denied": ("Denied", "已拒绝"),
+    "status_provisional": ("Provisional", "暂定"),
+    "status_blocked": ("Blocked", "已阻止"),
+    "status_cancelled": ("Cancelled", "已取消"),
+    "status_replayed": ("Replayed", "已重放"),
+    "status_scripted": ("Scripted", "脚本作答"),
+    "by_person": ("by {who} in {channel}", "由 {who} 在{channel}中决定"),
+    "by_someone": ("in {channel}", "在{channel}中决定"),
+    "by_default": ("nobody answered, so the default was used", "无人回答，已使用默认值"),
+    "by_arena": ("nobody answered, so a panel of models chose", "无人回答，由模型评审团选择"),
+    "by_script": ("from hitl.testing.answers", "来自 hitl.testing.answers"),
+    "by_replay": ("from an earlier run's log", "来自之前运行的日志"),
+    "by_nobody": ("nobody answered, and {because}", "无人回答，且{because}"),
+    "by_interrupt": ("the run was interrupted or ended", "运行被中断或已结束"),
+    "outcome": ("{status}: {label} ({how})", "{status}：{label}（{how}）"),
+    "outcome_bare": ("{status} ({how})", "{status}（{how}）"),
+    "confirmed": ("Confirmed afterwards: {label}.", "事后已确认：{label}。"),
+    "overturned": (
+        "Overturned afterwards to {label}. What already ran is not undone.",
+        "事后已改为 {label}。已经运行的部分不会撤销。",
+    ),
+    # Responses to a reply
+    "late": ("Too late, so nothing ran. {outcome}", "为时已晚，未执行任何操作。{outcome}"),
+    "abandoned": (
+        "The run that asked this has ended, so nothing ran.",
+        "提问的运行已经结束，未执行任何操作。",
+    ),
+    "unknown": ("No open question has that id.", "没有该编号的待答问题。"),
+    "duplicate": ("That reply was already counted.", "该回复已处理过。"),
+    "refused": ("You are not on this run's allowlist.", "你不在此次运行的允许名单中。"),
+    "forwarded": ("Passed on to the run that asked.", "已转交给提问的运行。"),
+    "unsaved": (
+        "The answer could not be logged, so it was not used: {error}",
+        "回答无法写入日志，因此未被采用：{error}",
+    ),
+    "armed": (
+        "This is a critical risk. Confirm once more, or reply: {phrase}",
+        "此操作风险极高。请再确认一次，或回复：{phrase}",
+    ),
+    "hint_phrase": (
+        "This is a critical risk. To go on, type: {phrase}",
+        "此操作风险极高。如要继续，请输入：{phrase}",
+    ),
+    "hint_name_it": (
+        "This question needs an answer that names it: use a button, quote it, or start with {id}.",
+        "此问题的回答必须指明问题：请点按钮、引用它，或以 {id} 开头。",
+    ),
+    "hint_confirm": ("Answer yes or no.", "请回答“是”或“否”。"),
+    "hint_input": ("Answer with a value ({type}).", "请回答一个值（{type}）。"),
+    "hint_one": ("Answer with one of: {options}.", "请从中选择一项：{options}。"),
+    "hint_several": (
+        "Answer with any of these, or “none”: {options}.",
+        "请从中选择若干项，或回复“无”：{options}。",
+    ),
+    "hint_parse": ("“{text}” is not a valid {type}: {why}", "“{text}”不是有效的 {type}：{why}"),
+    # The dialog alone
+    "submit": ("Submit", "提交"),
+    "confirm": ("Confirm", "确认"),
+    "back": ("Back", "返回"),
+    "other": ("Something else", "其他"),
+    "your_answer": ("Your answer", "你的回答"),
+    "filter": ("Filter options", "筛选选项"),
+    "minimise": ("Minimise", "收起"),
+    "expand": ("Expand", "展开"),
+    "shortcut": ("Press Alt+H to answer.", "按 Alt+H 作答。"),
+    "from_terminal": ("From a terminal:", "也可在终端中回答："),
+    "no_response": (
+        "The kernel has not responded. It may be busy in native code, or gone.",
+        "内核没有响应。它可能正忙于原生代码，或已退出。",
+    ),
+}
+
+
+def say(language: str, key: str, **values: object) -> str:
+    text = _WORDS[key][LANGUAGES.index(language) if language in LANGUAGES else 0]
+    return text.format(**values) if values else text
+
+
+def channel_name(language: str, channel: str) -> str:
+    key = f"channel_{channel}"
+    return say(language, key) if key in _WORDS else channel.capitalize()
