@@ -1,0 +1,1 @@
+"""The log folder: the source of truth, and the bus between processes."""

@@ -1,0 +1,65 @@
+"""The stored form of the core's values. It is users' data: docs/log.md describes it."""
+
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
+
+from .._core.lifecycle import deadline_of
+from .._core.model import Answer, Block, Choice, Decision, Json, Origin, Question, Reply, Review
+from .._core.times import from_iso, to_iso
+
+VERSION = 1
+T = TypeVar("T")
+
+
+def dump_question(question: Question) -> dict[str, Json]:
+    """Everything but the context, which is not fit to commit."""
+    data = {f.name: getattr(question, f.name) for f in fields(question) if f.name != "context"}
+    deadline = deadline_of(question)
+    return {
+        **data,
+        "asked_at": to_iso(question.asked_at),
+        "deadline": None if deadline is None else to_iso(deadline),
+        "choices": [asdict(choice) for choice in question.choices],
+        "default": question.default and asdict(question.default),
+        "origin": {**asdict(question.origin), "started_at": to_iso(question.origin.started_at)},
+    }
+
+
+def load_question(data: Json, context: Json = ()) -> Question:
+    return _build(
+        Question,
+        data,
+        asked_at=from_iso(data["asked_at"]),
+        choices=tuple(_build(Choice, choice) for choice in data["choices"]),
+        default=_answer(data["default"]),
+        origin=_build(Origin, data["origin"], started_at=from_iso(data["origin"]["started_at"])),
+        context=tuple(_build(Block, b, rows=tuple(map(tuple, b["rows"]))) for b in context),
+    )
+
+
+def dump_result(result: Decision | Review) -> dict[str, Json]:
+    data = {**asdict(result), "at": to_iso(result.at)}
+    del data["typed"]
+    return data
+
+
+def load_decision(data: Json) -> Decision:
+    return _build(Decision, data, at=from_iso(data["at"]), answer=_answer(data["answer"]))
+
+
+def load_review(data: Json) -> Review:
+    return _build(Review, data, at=from_iso(data["at"]), answer=_answer(data["answer"]))
+
+
+def load_reply(data: Json) -> Reply:
+    return _build(Reply, data, picks=None if data["picks"] is None else tuple(data["picks"]))
+
+
+def _answer(data: Json) -> Answer | None:
+    return data and _build(Answer, data, picks=tuple(data["picks"]))
+
+
+def _build(kind: type[T], data: Json, **converted: Any) -> T:
+    """Fields that a later release added are passed over."""
+    known = kind.__dataclass_fields__  # type: ignore[attr-defined]
+    return kind(**{name: value for name, value in data.items() if name in known} | converted)

@@ -1,0 +1,97 @@
+"""Small file operations that stay right under kills, races and network file systems."""
+
+import contextlib
+import json
+import os
+import uuid
+from pathlib import Path
+
+from .._core.model import Json
+
+
+def encode(data: Json) -> bytes:
+    return json.dumps(data, ensure_ascii=False, allow_nan=False).encode(errors="replace") + b"\n"
+
+
+def read(path: Path) -> Json:
+    """A JSON file's content, or None if it is absent or not whole."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def names(folder: Path) -> list[str]:
+    """A folder's entries in order, without half-written files."""
+    try:
+        return sorted(entry.name for entry in os.scandir(folder) if entry.name[0] != ".")
+    except OSError:
+        return []
+
+
+def remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def replace(path: Path, data: Json) -> None:
+    """Write a file so that no reader sees part of it."""
+    temporary = _beside(path)
+    try:
+        _write(temporary, encode(data), "xb", durable=False)
+        temporary.replace(path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def append(path: Path, line: bytes) -> None:
+    """Add a line, durably. The file is opened each time, since git may have replaced it."""
+    _write(path, line, "ab", durable=True)
+
+
+def create_once(path: Path, data: Json) -> bool:
+    """Create a file whole and durably unless it exists, and say whether this call did."""
+    content = encode({**data, "nonce": uuid.uuid4().hex})
+    temporary = _beside(path)
+    try:
+        _write(temporary, content, "xb", durable=True)
+        try:
+            os.link(temporary, path)
+        except OSError:
+            # NFS can report a link that it made as failed, so only the content tells. Where
+            # there are no links at all, exclusive creation is the next best thing.
+            if not path.exists():
+                with contextlib.suppress(FileExistsError):
+                    _write(path, content, "xb", durable=True)
+            return path.read_bytes() == content
+        return True
+    finally:
+        remove(temporary)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+def _write(path: Path, content: bytes, mode: str, *, durable: bool) -> None:
+    try:
+        file = path.open(mode, buffering=0)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open(mode, buffering=0)
+    with file:
+        start = file.tell()
+        try:
+            view = memoryview(content)
+            while view:
+                view = view[file.write(view) :]
+            if durable:
+                os.fsync(file.fileno())
+        except OSError:
+            # On a full disk, leave no half line to spoil the next and no half claim to win.
+            with contextlib.suppress(OSError):
+                file.truncate(start)
+            if mode == "xb":
+                remove(path)
+            raise

@@ -1,0 +1,83 @@
+"""Where things are in a log folder, and how a question's id leads to them.
+
+An id is its writer's name and a serial number. A writer is one process, and reserves its name in
+the folder, so no id is used twice there.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import files
+
+ID = re.compile(r"[a-z0-9]{5}-\d+")
+
+# Only the journals are fit to commit.
+GITIGNORE = "*\n!*/\n!.gitignore\n!*.jsonl\n"
+
+
+def writer_of(question_id: str) -> str:
+    return question_id.partition("-")[0]
+
+
+def user_folder() -> Path:
+    """For what is the user's and no project's: the index of writers, and spare logs."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "hitl"
+
+
+def reservation(root: Path, writer: str) -> Path:
+    return root / ".writers" / writer
+
+
+def index_entry(writer: str) -> Path:
+    return user_folder() / "writers" / writer
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def inbox(self) -> Path:
+        return self.path / "feedback_inbox.md"
+
+    @property
+    def open_questions(self) -> Path:
+        return self.path / "open"
+
+    def journal(self, writer: str) -> Path:
+        return self.path / f"{writer}.jsonl"
+
+    def journals(self) -> list[Path]:
+        return [self.path / name for name in files.names(self.path) if name.endswith(".jsonl")]
+
+    def posting(self, question_id: str) -> Path:
+        return self.open_questions / f"{question_id}.json"
+
+    def claim(self, question_id: str) -> Path:
+        return self.path / "claims" / f"{question_id}.json"
+
+    def context(self, question_id: str) -> Path:
+        return self.path / "context" / f"{question_id}.json"
+
+    def mailbox(self, writer: str) -> Path:
+        return self.path / "mail" / writer
+
+
+def runs(root: Path) -> list[RunFolder]:
+    """The runs in a log folder. A run's own folder stands for itself."""
+    return [RunFolder(root), *(RunFolder(root / name) for name in files.names(root))]
+
+
+def locate(question_id: str, root: Path | None) -> RunFolder | None:
+    """The run that asked a question: in this log folder, else in any of this user's."""
+    if not ID.fullmatch(question_id):
+        return None
+    writer = writer_of(question_id)
+    if root is not None and (reserved := files.read(reservation(root, writer))):
+        return RunFolder(root / reserved["run"])
+    if indexed := files.read(index_entry(writer)):
+        return RunFolder(Path(indexed["folder"]))
+    # A clone has the journals alone.
+    return next((run for run in runs(root) if run.journal(writer).exists()), None) if root else None

@@ -1,0 +1,183 @@
+"""Reads a log folder back: journals first, then claims and leases for what they leave open."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .._core.errors import HitlError
+from .._core.model import Delivery, Json, State
+from .._core.times import from_iso
+from . import claims, codec, files, layout, lease
+from .layout import RunFolder
+
+Warn = Callable[[str], None]
+_DAMAGE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One question as the log has it."""
+
+    state: State
+    run: RunFolder
+    abandoned: bool = False
+
+    @property
+    def status(self) -> str:
+        if self.state.decision is not None:
+            return self.state.decision.status
+        return "abandoned" if self.abandoned else "pending"
+
+
+def entries(roots: Iterable[Path], warn: Warn) -> list[Entry]:
+    """Every question in these log folders, oldest first."""
+    runs = [run for root in roots for run in layout.runs(root)]
+    return _fold(((run, path) for run in runs for path in run.journals()), warn)
+
+
+def pending(roots: Iterable[Path], warn: Warn) -> list[Entry]:
+    """The open questions. Its cost does not grow with the number of settled ones."""
+    found = []
+    for run in (run for root in roots for run in layout.runs(root)):
+        for name in files.names(run.open_questions):
+            entry = posted(run, name.removesuffix(".json"))
+            if entry is not None and entry.status == "pending":
+                found.append(entry)
+    return _in_order(found)
+
+
+def posted(run: RunFolder, question_id: str) -> Entry | None:
+    """A question from its posting, which lasts until its owner has logged the decision."""
+    posting = files.read(run.posting(question_id))
+    try:
+        state = _asked(posting["question"])
+        deliveries = tuple(map(_delivery, posting["question"].get("deliveries", ())))
+    except _DAMAGE:
+        return None
+    return _completed(replace(state, deliveries=deliveries), run)
+
+
+def find(run: RunFolder, question_id: str, warn: Warn) -> Entry | None:
+    if entry := posted(run, question_id):
+        return entry
+    found = _fold(((run, path) for path in run.journals()), warn, only=question_id)
+    return found[0] if found else None
+
+
+def with_context(entry: Entry) -> Entry:
+    """Add the context, where it has been kept: git does not carry it."""
+    question = entry.state.question
+    context = files.read(entry.run.context(question.id)) or ()
+    question = codec.load_question(codec.dump_question(question), context)
+    return replace(entry, state=replace(entry.state, question=question))
+
+
+def _fold(
+    journals: Iterable[tuple[RunFolder, Path]], warn: Warn, only: str | None = None
+) -> list[Entry]:
+    states: dict[str, State] = {}
+    homes: dict[str, RunFolder] = {}
+    early: list[tuple[str, Json]] = []  # another process's journal may be read first
+
+    def take(place: str, line: Json) -> None:
+        try:
+            states[line["id"]] = _apply(states[line["id"]], line)
+        except _DAMAGE:
+            warn(f"{place}: skipped a damaged line.")
+
+    for run, path in journals:
+        for place, line in _lines(path, warn, only):
+            if line["event"] == "asked":
+                try:
+                    states.setdefault(line["id"], _asked(line["question"]))
+                    homes[line["id"]] = run
+                except _DAMAGE:
+                    warn(f"{place}: skipped a damaged line.")
+            elif line["id"] in states:
+                take(place, line)
+            else:
+                early.append((place, line))
+    for place, line in early:
+        if line["id"] in states:
+            take(place, line)
+    return _in_order(_completed(state, homes[name]) for name, state in states.items())
+
+
+def _lines(path: Path, warn: Warn, only: str | None) -> Iterator[tuple[str, Json]]:
+    wanted = b"" if only is None else f'"{only}"'.encode()
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        warn(f"{path}: skipped, since it cannot be read ({error.strerror}).")
+        return
+    with file:
+        for number, raw in enumerate(file, 1):
+            if not raw.strip() or wanted not in raw:
+                continue
+            try:
+                line = json.loads(raw)
+                newer = line["v"] > codec.VERSION
+                if not newer and not (isinstance(line["id"], str) and line["event"]):
+                    raise ValueError
+            except _DAMAGE:
+                kind = "a damaged" if raw.endswith(b"\n") else "an unfinished"
+                warn(f"{path}:{number}: skipped {kind} line.")
+                continue
+            if newer:
+                raise HitlError(
+                    f"{path}:{number} has log format {line['v']}, and this release reads up to "
+                    f"{codec.VERSION}. Upgrade hitl-jupyter to read it."
+                )
+            if only in (None, line["id"]):
+                yield f"{path}:{number}", line
+
+
+def _asked(data: Json) -> State:
+    return State(codec.load_question(data), data["deadline"] and from_iso(data["deadline"]))
+
+
+def _delivery(data: Json) -> Delivery:
+    return Delivery(data["channel"], from_iso(data["at"]), data["error"])
+
+
+def _apply(state: State, line: Json) -> State:
+    """Each event can be applied twice, as when a merge has doubled a line."""
+    match line["event"]:
+        case "decided" if state.decision is None:
+            return replace(state, decision=codec.load_decision(line))
+        case "delivery" if (delivery := _delivery(line)) not in state.deliveries:
+            remote = tuple(
+                {*state.remote, delivery.channel} - {"console", "dialog", "inbox", "terminal"}
+            )
+            return replace(state, deliveries=(*state.deliveries, delivery), remote=remote)
+        case "escalated":
+            return replace(state, escalated=line["reason"])
+        case "extended":
+            return replace(state, deadline=max(state.deadline or 0, from_iso(line["deadline"])))
+        case "reviewed":
+            review = codec.load_review(line)
+            if state.review is None or review.at >= state.review.at:
+                return replace(state, review=review)
+    return state
+
+
+def _completed(state: State, run: RunFolder) -> Entry:
+    if state.decision is not None:
+        return Entry(state, run)
+    # The lease is read before the claim: an owner that settles meanwhile then shows as settled.
+    path = run.posting(state.question.id)
+    try:
+        held = lease.is_held(files.read(path)["owner"], path)
+    except _DAMAGE:
+        held = False
+    decision = claims.read(run, state.question.id)
+    return Entry(replace(state, decision=decision), run, abandoned=not held and not decision)
+
+
+def _in_order(found: Iterable[Entry]) -> list[Entry]:
+    def moment(entry: Entry) -> tuple[float, int, str]:
+        question = entry.state.question
+        return question.asked_at, len(question.id), question.id
+
+    return sorted(found, key=moment)
