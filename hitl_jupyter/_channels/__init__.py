@@ -1,0 +1,1 @@
+"""Ways to reach a person. Each implements `_core.protocols.Channel` and imports only the core."""

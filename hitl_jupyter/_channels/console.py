@@ -1,0 +1,44 @@
+"""Tells a script's error stream what was asked and how it ended. It reads nothing."""
+
+import sys
+from typing import Literal
+
+from .._core import present
+from .._core.model import Notice, State
+from .._core.protocols import Sink
+
+
+class Console:
+    name = "console"
+    role: Literal["local"] = "local"
+
+    def __init__(self) -> None:
+        self._told: dict[str, set[str]] = {}
+
+    def start(self, sink: Sink) -> None:
+        """It has nothing to hand in."""
+
+    def show(self, state: State) -> None:
+        question = state.question
+        lines = []
+        if state.is_open and question.id not in self._told:
+            self._told[question.id] = set()
+            lines += [present.as_text(state), f"Answer with: {present.command(question)}"]
+        if (told := self._told.get(question.id)) is not None:
+            news = [text for text, _ in present.whereabouts(state) if text not in told]
+            told.update(news)
+            lines += news if state.deliveries or state.first_use else []
+            if not state.is_open:
+                del self._told[question.id]
+                lines.append(f"{question.id}: {present.outcome(state)}")
+        if lines:
+            print(present.printable("\n".join(lines)), file=sys.stderr, flush=True)
+
+    def notify(self, notice: Notice) -> None:
+        """Notices are for people who are away."""
+
+    def poll(self, final: bool) -> None:
+        return None
+
+    def close(self) -> None:
+        """The stream is not ours to close."""

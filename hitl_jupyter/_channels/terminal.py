@@ -1,0 +1,134 @@
+"""A prompt on the terminal that gives way when the deadline or another channel settles it."""
+
+import functools
+import os
+import select
+import sys
+import threading
+import time
+from concurrent.futures import Future
+from typing import Literal
+
+from .._core import present, replies
+from .._core.model import Action, Notice, Outcome, Reply, State
+from .._core.protocols import Sink
+
+_ACTIONS: dict[str, Action] = {"+": "extend", "/more": "extend", "/stop": "stop"}
+_STDIN = 0
+
+
+def is_attached() -> bool:
+    """Whether a person could answer here. A background job that read its terminal would stop."""
+    if sys.platform == "win32":  # its console cannot be read with a deadline through select
+        return False
+    try:
+        return os.isatty(2) and os.tcgetpgrp(_STDIN) == os.getpgrp()
+    except OSError:
+        return False
+
+
+class Terminal:
+    """Both a channel and the presence that goes with it. Questions take turns, oldest first."""
+
+    name = "terminal"
+    role: Literal["local"] = "local"
+
+    def __init__(self, user: str | None) -> None:
+        self._user = user
+        self._lock = threading.RLock()
+        self._open: dict[str, State] = {}
+        self._prompted: State | None = None
+        self._ended = False
+        self._last_input = time.time()
+
+    def away(self, idle_after: float) -> str | None:
+        if self._ended or not is_attached():
+            return "headless"
+        # Any program's read of the terminal moves its access time, though only every 8 s.
+        last = max(self._last_input, os.fstat(_STDIN).st_atime)
+        return "idle" if time.time() - last >= idle_after else None
+
+    def start(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def show(self, state: State) -> None:
+        with self._lock:
+            before = self._open.get(state.question.id)
+            if state.is_open:
+                self._open[state.question.id] = state
+            elif before is not None:
+                del self._open[state.question.id]
+            prompted = self._prompted is not None and self._prompted is before
+            if not state.is_open and state.review is None and (before or not state.deliveries):
+                self._write(("\n" if prompted else "") + present.outcome(state) + "\n")
+            if prompted and before is not None:
+                self._prompted = state if state.is_open else None
+                news = set(present.whereabouts(state)) - set(present.whereabouts(before))
+                if state.is_open and news:
+                    self._write("\n" + "\n".join(text for text, _ in news) + "\n> ")
+                elif not state.is_open:
+                    self._discard_typing()
+            if self._prompted is None and self._open:
+                self._prompt(next(iter(self._open.values())))
+
+    def notify(self, notice: Notice) -> None:
+        """Notices are for people who are away."""
+
+    def poll(self, final: bool) -> float | None:
+        with self._lock:
+            if self._prompted is None or self._ended:
+                return None
+            if is_attached() and select.select([_STDIN], [], [], 0)[0]:
+                self._read(self._prompted.question.id)
+            return 0.05
+
+    def close(self) -> None:
+        """The terminal is not ours to close."""
+
+    def _prompt(self, state: State) -> None:
+        self._prompted, self._ended = state, False
+        self._discard_typing()
+        extras = "/stop stops" if state.deadline is None else "+ adds 10 minutes, /stop stops"
+        lines = [present.as_text(state, context=True), *(t for t, _ in present.whereabouts(state))]
+        self._write("\n".join([*lines, f"Type an answer ({extras}).", "> "]))
+
+    def _read(self, question_id: str) -> None:
+        data = os.read(_STDIN, 65536)
+        self._last_input = time.time()
+        if not data:
+            self._ended = True
+            self._write("\nInput closed. The question stays open elsewhere.\n")
+            return
+        text = data.decode(sys.stdin.encoding if sys.stdin else "utf-8", "replace").strip()
+        action = _ACTIONS.get(replies.plain(text), "answer")
+        armed = self._prompted is not None and self._prompted.armed is not None
+        proof = text if armed and self._is_phrase(text) else None
+        reply = Reply(
+            question_id,
+            self.name,
+            action,
+            text=None if proof or action != "answer" else text,
+            responder=self._user,
+            caution="repeat",
+            proof=proof,
+        )
+        self._sink.hear(reply).add_done_callback(functools.partial(self._respond, question_id))
+
+    def _is_phrase(self, text: str) -> bool:
+        return self._prompted is not None and replies.plain(text) == self._prompted.question.phrase
+
+    def _respond(self, question_id: str, response: Future[Outcome]) -> None:
+        outcome = response.result()
+        if outcome.kind != "accepted":
+            self._write(outcome.message + ("\n> " if question_id in self._open else "\n"))
+
+    def _discard_typing(self) -> None:
+        """What was typed before a question showed, or for one now closed, answers nothing."""
+        if sys.platform != "win32" and is_attached():
+            import termios
+
+            termios.tcflush(_STDIN, termios.TCIFLUSH)
+
+    def _write(self, text: str) -> None:
+        sys.stderr.write(present.printable(text))
+        sys.stderr.flush()

@@ -1,0 +1,22 @@
+"""Remembers which recipients the user has accepted from which project's file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from .._log import files
+from . import places
+
+
+def _all() -> dict[str, list[str]]:
+    stored = files.read(places.consents())
+    return stored if isinstance(stored, dict) else {}
+
+
+def is_given(project_file: Path, recipients: Iterable[str]) -> bool:
+    return set(recipients) <= set(_all().get(str(project_file.resolve()), ()))
+
+
+def give(project_file: Path, recipients: Iterable[str]) -> None:
+    files.replace(
+        places.consents(), _all() | {str(project_file.resolve()): sorted(set(recipients))}
+    )

@@ -1,0 +1,1 @@
+"""Carries out what the lifecycle decides: time, the log and the channels meet here."""
