@@ -1,0 +1,56 @@
+"""Getting a token, and getting an app."""
+
+from ..errors import ApiError
+from ..model import Json
+from ..scans import LIFETIME, POLL_INTERVAL
+from .base import Endpoint
+
+
+class Token(Endpoint):
+    async def post(self) -> None:
+        await self.serve("token", self._issue)
+
+    def _issue(self) -> Json:
+        body = self.json_body(10003)
+        app = self.tenant.apps.get(str(body.get("app_id")))
+        if app is None or not body.get("app_secret"):
+            raise ApiError(10003)
+        if body["app_secret"] != app.secret:
+            raise ApiError(10014)
+        token, seconds = self.tenant.tokens.issue(app)
+        return {"code": 0, "msg": "ok", "tenant_access_token": token, "expire": seconds}
+
+
+class Registration(Endpoint):
+    async def post(self) -> None:
+        await self.serve("registration", self._respond)
+
+    def _respond(self) -> Json:
+        action = self._field("action")
+        body: Json = {"error": "invalid_request"}
+        if action == "init":
+            body = {"supported_auth_methods": ["client_secret"]}
+        elif action == "poll":
+            body = self.service.scans.poll(self._field("device_code"))
+        elif action == "begin":
+            kind = (self._field("archetype"), self._field("auth_method"))
+            if kind == ("PersonalAgent", "client_secret"):
+                body = self._begin()
+        if "error" in body:
+            self.set_status(400)
+        return body
+
+    def _begin(self) -> Json:
+        scan = self.service.scans.begin("open_id" in self._field("request_user_info").split())
+        page = f"http://{self.request.host}/scan"
+        return {
+            "device_code": scan.device_code,
+            "user_code": scan.user_code,
+            "verification_uri": page,
+            "verification_uri_complete": f"{page}?user_code={scan.user_code}",
+            "interval": POLL_INTERVAL,
+            "expires_in": LIFETIME,
+        }
+
+    def _field(self, name: str) -> str:
+        return self.get_body_argument(name, "")

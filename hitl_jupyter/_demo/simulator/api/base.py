@@ -1,0 +1,103 @@
+"""What every call goes through: the log, faults, the token, scopes and limits."""
+
+import asyncio
+from collections.abc import Callable
+
+from tornado.web import RequestHandler
+
+from ..errors import ApiError
+from ..faults import Fault
+from ..model import App, Call, Json
+from ..service import Service
+from ..wire import dumps, json_object
+
+
+class Endpoint(RequestHandler):
+    def initialize(self, service: Service) -> None:
+        self.service = service
+        self.tenant = service.tenant
+        self._released = asyncio.Event()
+
+    def json_body(self, error_code: int = 9499) -> Json:
+        body = json_object(self.request.body)
+        if body is None or "application/json" not in self.request.headers.get("Content-Type", ""):
+            raise ApiError(error_code, "the body must be a JSON object, sent as application/json")
+        return body
+
+    def query(self, name: str, default: str = "") -> str:
+        return self.get_query_argument(name, default)
+
+    async def serve(self, endpoint: str, act: Callable[[], Json], metered: bool = False) -> None:
+        """Answers with what `act` returns or raises, unless a fault has been ordered."""
+        call = Call(
+            endpoint,
+            method=self.request.method or "",
+            path=self.request.path,
+            query={name: self.query(name) for name in self.request.query_arguments},
+            body=json_object(self.request.body) or {},
+            at=self.tenant.clock(),
+        )
+        with self.tenant.changing():
+            self.tenant.calls.append(call)
+            fault = self.tenant.faults.take(endpoint) or Fault(endpoint, None)
+            body = self._outcome(fault, act)
+            if metered and body and body["code"] == 0:
+                call.counted = True
+                self.tenant.limits.spend()
+        if fault.hang:
+            self.service.held.add(self._released)
+            try:
+                await self._released.wait()
+            finally:
+                self.service.held.discard(self._released)
+        with self.tenant.changing():
+            call.status = self.get_status()
+            if body:
+                call.code, call.msg = body.get("code"), body.get("msg") or body.get("error") or ""
+        if body is None:
+            self.finish(f"<html><body><h1>{self.get_status()}</h1></body></html>")
+        else:
+            self.set_header("Content-Type", "application/json; charset=utf-8")
+            self.finish(dumps(body))
+
+    async def serve_app(self, endpoint: str, scope: str, act: Callable[[App], Json]) -> None:
+        """For the calls that take a token and count toward the quota."""
+
+        def checked() -> Json:
+            app = self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
+            if scope not in app.scopes:
+                raise ApiError(99991672, f"one of [{scope}]")
+            self.tenant.limits.check_quota()
+            self.tenant.limits.admit_call(app.app_id, endpoint)
+            return {"code": 0, "msg": "success", "data": act(app)}
+
+        await self.serve(endpoint, checked, metered=True)
+
+    def on_connection_close(self) -> None:
+        self._released.set()
+
+    def compute_etag(self) -> None:
+        return None
+
+    def _outcome(self, fault: Fault, act: Callable[[], Json]) -> Json | None:
+        if fault.gateway_status or fault.hang == "before":
+            self.set_status(fault.gateway_status or 504)
+            return None
+        try:
+            error = fault.error
+            if error is None:
+                return act()
+        except ApiError as raised:
+            error = raised
+        self.set_status(error.status)
+        for name, value in error.headers.items():
+            self.set_header(name, value)
+        return {"code": error.code, "msg": error.msg}
+
+
+class Unknown(Endpoint):
+    """Logged too, so that a call to a wrong path shows in `calls`."""
+
+    async def prepare(self) -> None:
+        self.set_status(404)
+        await self.serve("unknown", lambda: {"code": 404, "msg": "404 page not found"})

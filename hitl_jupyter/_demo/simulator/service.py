@@ -1,0 +1,22 @@
+"""Everything that a request handler can reach."""
+
+import asyncio
+from collections.abc import Callable
+
+from .hub import Hub
+from .people import People
+from .scans import Scans
+from .tenant import Tenant
+
+
+class Service:
+    def __init__(self, seed: int, clock: Callable[[], float]) -> None:
+        self.tenant = Tenant(seed, clock)
+        self.hub = Hub(self.tenant, seed)
+        self.people = People(self.tenant, self.hub)
+        self.scans = Scans(self.tenant)
+        self.held: set[asyncio.Event] = set()  # one for each request that is kept waiting
+
+    def release(self) -> None:
+        for event in self.held:
+            event.set()
