@@ -64,6 +64,14 @@ class Hub:
     def of(self, app_id: str) -> list[Connection]:
         return [each for each in self.connections if each.app.app_id == app_id]
 
+    def remove(self, connection: Connection) -> None:
+        """Forgets a closed connection, and fails the pushes that it had yet to acknowledge."""
+        if connection in self.connections:
+            self.connections.remove(connection)
+        for (device_id, _), ack in self._awaited.items():
+            if device_id == connection.device_id and not ack.done():
+                ack.set_result(b"")
+
     def drop_all(self) -> None:
         for connection in list(self.connections):
             connection.drop()

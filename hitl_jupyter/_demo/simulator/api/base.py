@@ -20,8 +20,9 @@ class Endpoint(RequestHandler):
 
     def json_body(self, error_code: int = 9499) -> Json:
         body = json_object(self.request.body)
-        if body is None or "application/json" not in self.request.headers.get("Content-Type", ""):
-            raise ApiError(error_code, "the body must be a JSON object, sent as application/json")
+        # Content-Type is not checked: the official SDK asks for its token without one.
+        if body is None:
+            raise ApiError(error_code, "the body must be a JSON object")
         return body
 
     def query(self, name: str, default: str = "") -> str:

@@ -14,10 +14,12 @@ class Images(Endpoint):
         await self.serve_app("image", "im:resource", self._upload)
 
     def _upload(self, app: App) -> Json:
-        files = self.request.files.get("image")
+        # The official SDK gives the part no file name, so tornado takes it for a plain field.
+        files = [file.body for file in self.request.files.get("image", [])]
+        files += self.request.body_arguments.get("image", [])
         if not files or self.get_body_argument("image_type", "") != "message":
             raise ApiError(234001, "send multipart image_type=message and image")
-        data = files[0].body
+        data = files[0]
         if not data:
             raise ApiError(234010)
         if len(data) > MAX_BYTES:

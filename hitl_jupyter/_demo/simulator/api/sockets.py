@@ -86,8 +86,8 @@ class Socket(WebSocketHandler):
             self.send(Frame(0, 0, SERVICE_ID, CONTROL, {"type": "pong"}, config))
 
     def on_close(self) -> None:
-        with self.tenant.changing(), suppress(ValueError):
-            self.hub.connections.remove(self)
+        with self.tenant.changing():
+            self.hub.remove(self)
 
     def send(self, frame: Frame) -> None:
         # A frame to a dying connection is lost, and shows as a missing ack.
