@@ -23,14 +23,14 @@ class Console:
         lines = []
         if state.is_open and question.id not in self._told:
             self._told[question.id] = set()
-            lines += [present.as_text(state), f"Answer with: {present.command(question)}"]
+            lines += [present.as_text(state, outside=True), f"Answer with: {present.command(question)}"]
         if (told := self._told.get(question.id)) is not None:
             news = [text for text, _ in present.whereabouts(state) if text not in told]
             told.update(news)
             lines += news if state.deliveries or state.first_use else []
             if not state.is_open:
                 del self._told[question.id]
-                lines.append(f"{question.id}: {present.outcome(state)}")
+                lines.append(f"{question.id}: {present.outcome(state, outside=True)}")
         if lines:
             print(present.printable("\n".join(lines)), file=sys.stderr, flush=True)
 

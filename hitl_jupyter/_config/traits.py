@@ -34,7 +34,7 @@ class _Base(Configurable):
         super().update_config(config)
 
 
-Hitl: type[_Base] = type(_Base)(
+Hitl: type[_Base] = traitlets.MetaHasTraits(  # type: ignore[assignment]
     "Hitl",
     (_Base,),
     {name: traitlets.Any(None, help=SPECS[name].help).tag(config=True) for name in _NAMES},

@@ -14,12 +14,13 @@ def _elapsed() -> float:
 
 class Clock:
     def __init__(self) -> None:
-        self.align()
+        self._offset = time.time() - _elapsed()
 
     def now(self) -> float:
         """Seconds since the epoch."""
         return self._offset + _elapsed()
 
     def align(self) -> None:
-        """Agree with the system time again. Safe only while no deadline is running."""
-        self._offset = time.time() - _elapsed()
+        """Catch up with the system time. Safe only while no deadline is running."""
+        # Only forward, as after a paused virtual machine: the log's order rests on this clock.
+        self._offset = max(self._offset, time.time() - _elapsed())

@@ -48,6 +48,12 @@ class Desk:
     def open_tickets(self) -> list[Ticket]:
         return list(self._open.values())
 
+    def asking_time(self) -> float:
+        """The time for a new question. Between questions the clock may follow the system's."""
+        if not self._open:
+            self.clock.align()
+        return self.clock.now()
+
     def post(self, ticket: Ticket) -> None:
         """Log the question. Blocks until it is on disk, and raises if it cannot be."""
         if not self._thread.is_alive():

@@ -18,6 +18,7 @@ class Ticket:
     watch: Callable[[State], None] = lambda state: None
     posted: Future[None] = field(default_factory=Future)
     decided: Future[Decision] = field(default_factory=Future)
+    blocks_cell: object = False  # the cell run in which some thread waits for it
     begun: bool = False
     errands: dict[Channel, Errand] = field(default_factory=dict)
 

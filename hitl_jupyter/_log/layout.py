@@ -6,6 +6,7 @@ the folder, so no id is used twice there.
 
 import os
 import re
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +25,11 @@ def writer_of(question_id: str) -> str:
 def user_folder() -> Path:
     """For what is the user's and no project's: the index of writers, and spare logs."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "hitl"
+
+
+def spare_for(root: Path) -> Path:
+    digest = zlib.crc32(os.fsencode(root.absolute()))
+    return user_folder() / "logs" / f"{root.absolute().parent.name}-{digest:08x}"
 
 
 def reservation(root: Path, writer: str) -> Path:

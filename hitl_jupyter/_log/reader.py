@@ -36,7 +36,7 @@ def entries(roots: Iterable[Path], warn: Warn) -> list[Entry]:
     return _fold(((run, path) for run in runs for path in run.journals()), warn)
 
 
-def pending(roots: Iterable[Path], warn: Warn) -> list[Entry]:
+def pending(roots: Iterable[Path]) -> list[Entry]:
     """The open questions. Its cost does not grow with the number of settled ones."""
     found = []
     for run in (run for root in roots for run in layout.runs(root)):

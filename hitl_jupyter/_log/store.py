@@ -112,7 +112,7 @@ class Store:
     def _post(self, question: Question, data: Json) -> None:
         if not self.folder.path.exists():
             self._prepare()
-        if question.context:
+        if question.context and not question.private:
             files.replace(self.folder.context(question.id), list(map(asdict, question.context)))
         # Posted first, so that no reader finds a live question without its lease.
         self._publish(question, data)

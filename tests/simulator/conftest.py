@@ -47,12 +47,3 @@ def meanwhile():
     """Runs a call on another thread, and returns its future."""
     with ThreadPoolExecutor() as pool:
         yield pool.submit
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-    from support.chromium import launch
-
-    with sync_playwright() as playwright:
-        yield launch(playwright)

@@ -1,0 +1,215 @@
+"""The calls that ask. Each builds a request and hands it to the desk."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from ._core import present
+from ._core.errors import Denied, UsageError, suggest
+from ._request import UNSET, Request
+
+if TYPE_CHECKING:
+    from ._pending import Pending
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Duration = float | str | timedelta
+
+
+def checks_keywords(function: Callable[P, T]) -> Callable[P, T]:
+    """Give a misspelt keyword the nearest right spelling."""
+    code = function.__code__
+    known = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+
+    @functools.wraps(function)
+    def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        for name in kwargs.keys() - known:
+            raise UsageError(
+                f"{function.__name__}() has no argument {name!r}. {suggest(name, known)}"
+            )
+        return function(*args, **kwargs)
+
+    return checked
+
+
+def _start(request: Request, context: object) -> Pending:
+    from ._pending import Pending
+
+    return Pending(request, context)
+
+
+@checks_keywords
+def ask(
+    question: str,
+    options: Iterable[Any] | None = None,
+    *,
+    default: Any = UNSET,
+    why: str | None = None,
+    timeout: Duration | None = None,
+    key: str | None = None,
+    context: object = None,
+    severity: str = "normal",
+    reversible: bool | None = None,
+    fallback: str | None = None,
+    type: Callable[[str], Any] | None = None,
+    multiple: bool = False,
+    other: bool = False,
+    on_block: Callable[[], object] | None = None,
+    max_provisional: int | None = None,
+    private: bool = False,
+) -> Any:
+    """Ask, wait, and return the chosen option itself.
+
+        lr = hitl.ask("Learning rate?", [1e-4, 5e-5], default=5e-5, timeout="5m", key="lr")
+
+    Args:
+        options: any objects, or `Option`s. With no options, type or default, it is a confirmation.
+        default: the recommendation, which silence picks, provisionally. Without one, or with
+            `reversible=False`, silence raises `Unanswered`.
+        why: the reason for the default.
+        timeout: seconds, or "90s", "5m", "8h", "never".
+        key: names the decision across runs; the question's text if not given.
+        context: text, a dict, a DataFrame, an exception, a figure, an image, or a list of them.
+        severity: "low", "normal" or "critical"; sets the usual wait and fallback.
+        fallback: "provisional", "proceed", "arena" or "block", in place of the severity's.
+        type: reads typed text: int, float, str, bool, or any callable that raises on bad input.
+        multiple: any number of the options may be chosen, and a list is returned.
+        other: typed text is an answer too.
+        on_block: called once before `Unanswered` is raised, to save a checkpoint, say.
+        max_provisional: after this many provisional choices in a row for the key's prefix, a
+            person must answer.
+        private: only the question's text is sent to the phone.
+    """
+    request = Request(
+        question,
+        options,
+        default,
+        why=why,
+        key=key,
+        timeout=timeout,
+        severity=severity,
+        reversible=reversible,
+        fallback=fallback,
+        type=type,
+        multiple=multiple,
+        other=other,
+        private=private,
+        on_block=on_block,
+        max_provisional=max_provisional,
+    )
+    return _start(request, context).result()
+
+
+@checks_keywords
+def confirm(
+    question: str,
+    *,
+    default: bool | None = None,
+    reversible: bool | None = None,
+    risk: str | None = None,
+    why: str | None = None,
+    timeout: Duration | None = None,
+    key: str | None = None,
+    context: object = None,
+    severity: str | None = None,
+    fallback: str | None = None,
+    on_block: Callable[[], object] | None = None,
+    max_provisional: int | None = None,
+    private: bool = False,
+) -> bool:
+    """Ask for approval, and return whether it was given.
+
+        if hitl.confirm("Overwrite results.csv?"): ...
+
+    Silence gives False with `default=False`, and True only with both `default=True` and
+    `reversible=True`. Otherwise it raises `Unanswered`. `risk` is "low", "medium", "high" or
+    "critical"; the last takes a typed phrase or a second tap. The rest is as for `ask`.
+    """
+    request = Request(
+        question,
+        default=default,
+        confirmation=True,
+        why=why,
+        key=key,
+        timeout=timeout,
+        severity=severity,
+        risk=risk,
+        reversible=reversible,
+        fallback=fallback,
+        private=private,
+        on_block=on_block,
+        max_provisional=max_provisional,
+    )
+    return bool(_start(request, context).result())
+
+
+@checks_keywords
+def guard(
+    question: str,
+    *,
+    risk: str | None = None,
+    reversible: bool | None = None,
+    why: str | None = None,
+    timeout: Duration | None = None,
+    key: str | None = None,
+    context: object = None,
+    severity: str | None = None,
+    fallback: str | None = None,
+    on_block: Callable[[], object] | None = None,
+    max_provisional: int | None = None,
+    private: bool = False,
+) -> contextlib.AbstractContextManager[None]:
+    """Run a block only once it is approved; else raise `Denied`.
+
+        with hitl.guard("Drop the table?", risk="critical"): ...
+
+    Silence lets it run only with `reversible=True`. The arguments are as for `confirm`.
+    """
+    request = Request(
+        question,
+        default=True if reversible else UNSET,
+        confirmation=True,
+        why=why,
+        key=key,
+        timeout=timeout,
+        severity=severity,
+        risk=risk,
+        reversible=reversible,
+        fallback=fallback,
+        private=private,
+        on_block=on_block,
+        max_provisional=max_provisional,
+    )
+    return _Guard(request, context)
+
+
+def require_approval(request: Request, context: object) -> None:
+    from ._pending import name_of
+    from ._wiring import current
+
+    pending = _start(request, context)
+    if not pending.result():
+        current().front.before_raising()
+        state = pending.state
+        raise Denied(f"{name_of(state.question)} Denied {present.how(state)}, so it did not run.")
+
+
+class _Guard:
+    """Asks when it is made, so that a call without `with` guards what follows it all the same."""
+
+    def __init__(self, request: Request, context: object) -> None:
+        self._ask = functools.partial(require_approval, request, context)
+        self._ask()
+        self._spent = False
+
+    def __enter__(self) -> None:
+        if self._spent:  # one approval covers one run
+            self._ask()
+        self._spent = True
+
+    def __exit__(self, *exception: object) -> None:
+        return None

@@ -1,0 +1,38 @@
+"""The `hitl` command. `%hitl` shares its parser and most of its subcommands."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from .._core.errors import Cancelled, Denied, HitlError, Unanswered
+from .._core.present import printable
+from . import parser
+
+DENIED, USAGE, UNANSWERED = 1, 2, 3
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # A scheduler's SIGTERM should cancel an open question, as any other exit does.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        command, options = parser.parse(sys.argv[1:] if arguments is None else arguments, "command")
+        status: int = command.command(options)
+        sys.stdout.flush()
+    except parser.Help as text:
+        print(text)
+        return 0
+    except HitlError as error:
+        print(printable(f"hitl: {error}"), file=sys.stderr)
+        if isinstance(error, Unanswered | Cancelled):
+            return UNANSWERED
+        return DENIED if isinstance(error, Denied) else USAGE
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `hitl log | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

@@ -1,0 +1,77 @@
+"""Answer an open question, with an option's number, letter or label, yes or no, or a value.
+
+An answer to a provisional choice comes too late for the code, and counts as a review of it.
+
+examples:
+  hitl answer k7m2p-1 5e-5
+  hitl answer k7m2p-2 no --reason "the backup has not finished"
+  hitl answer k7m2p-3 --extend
+"""
+
+import argparse
+import time
+
+from .. import _wiring
+from .._core import present
+from .._core.errors import Unanswered, UsageError, suggest
+from .._core.model import Outcome, Reply
+from .._core.words import say
+from .._log import answering, layout, reader
+from .._log.mail import Letter
+from . import shared
+
+_PATIENCE = 10.0
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID")
+    parser.add_argument("value", nargs="*", metavar="VALUE")
+    parser.add_argument("--reason", metavar="TEXT", help="kept in the log")
+    for flag, text in (("extend", "wait 10 more minutes"), ("stop", "cancel the question")):
+        parser.add_argument(f"--{flag}", action="store_const", const=flag, dest="action", help=text)
+    shared.add_folder(parser)
+
+
+def command(options: argparse.Namespace) -> int:
+    magic(options)
+    return 0
+
+
+def magic(options: argparse.Namespace) -> None:
+    if bool(options.value) == bool(options.action):
+        raise UsageError("Give a VALUE, or one of --extend and --stop.")
+    runtime, roots = _wiring.current(), shared.roots(options)
+    question_id = options.id.strip().lower()
+    reply = Reply(
+        question_id,
+        "cli",
+        options.action or "answer",
+        text=" ".join(options.value) or None,
+        reasoning=options.reason,
+        responder=_wiring.user(),
+    )
+    result: Outcome | Letter | None = None
+    if run := next(filter(None, (layout.locate(question_id, root) for root in roots)), None):
+        try:
+            result = answering.deliver(run, reply, time.time(), runtime.redactor())
+        except OSError as error:
+            raise UsageError(f"The answer could not be written in {run.path}: {error}") from None
+    outcome = _wait(result) if isinstance(result, Letter) else result
+    if outcome is None or outcome.kind == "unknown":
+        known = [entry.state.question.id for entry in reader.pending(roots)]
+        advice = suggest(question_id, known) if known else "None is open there."
+        raise UsageError(f"No question in {roots[0]} has the id {options.id!r}. {advice}")
+    if outcome.kind == "invalid":
+        raise UsageError(outcome.message)
+    if outcome.kind == "late":
+        raise Unanswered(outcome.message)
+    print(present.printable(outcome.message))
+
+
+def _wait(letter: Letter) -> Outcome:
+    end = time.monotonic() + _PATIENCE
+    while time.monotonic() < end:
+        if outcome := letter.response():
+            return outcome
+        time.sleep(0.03)
+    return Outcome("forwarded", say("en", "forwarded") + " It is busy, and has not read it yet.")

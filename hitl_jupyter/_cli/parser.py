@@ -1,0 +1,142 @@
+"""One parser for `hitl …` and `%hitl …`.
+
+A subcommand is a module with `arguments(parser)`, and `command(options)` or `magic(options)` or
+both. Its docstring is its help.
+"""
+
+import argparse
+import importlib
+import re
+from collections.abc import Sequence
+from typing import Any, Literal, NoReturn
+
+from .._core.errors import UsageError, suggest
+
+Surface = Literal["command", "magic"]
+
+# Name: module, the one surface it is limited to, summary.
+_COMMANDS: dict[str, tuple[str, Surface | None, str]] = {
+    "ask": ("_cli.ask", None, "ask a question and give its answer"),
+    "pending": ("_cli.pending", None, "list the open questions"),
+    "answer": ("_cli.answer", None, "answer an open question"),
+    "log": ("_cli.log", None, "list the decisions"),
+    "away": ("_cli.away", "magic", "send questions to the phone at once"),
+    "back": ("_cli.back", "magic", "undo away"),
+    "status": ("_cli.status", "magic", "show presence, transport and the log's folder"),
+    "demo": ("_cli.demo", "command", "take the tour, in JupyterLab with a simulated phone"),
+}
+_EXAMPLES = {
+    "command": """\
+  hitl demo
+  lr=$(hitl ask "Learning rate?" 1e-4 5e-5 --default 5e-5 --timeout 5m)
+  hitl ask "Delete the old runs?" && rm -r runs/old
+  hitl answer k7m2p-1 yes
+  hitl log --json
+
+exit status: 0 a value or approval, 1 denied, 2 usage, 3 unanswered""",
+    "magic": """\
+  lr = %hitl ask "Learning rate?" 1e-4 5e-5 --type float --default 5e-5 --timeout 5m
+  go = %hitl ask Continue?
+  %hitl log
+
+To guard a cell, begin it with %%hitl. See %%hitl?""",
+}
+
+
+class Help(Exception):
+    """Not an error: the text to show."""
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises one line where argparse would print a usage and exit."""
+
+    def __init__(self, prog: str, description: str | None) -> None:
+        summary, _, examples = (description or "").partition("\n\nexamples:")
+        if prog.startswith("%hitl"):
+            examples = re.sub(r"(?m)^  hitl ", "  %hitl ", examples)
+        super().__init__(
+            prog,
+            description=summary,
+            epilog=f"examples:{examples}" if examples else None,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        # argparse takes -1e-4 for a flag.
+        self._negative_number_matcher = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        flags = self._option_string_actions
+        for word in words[: words.index("--")] if "--" in words else words:
+            flag = word.partition("=")[0]
+            if re.fullmatch(r"(--?|—|–)[A-Za-z][\w-]*", flag) and flag not in flags:
+                raise UsageError(f"{self.prog} has no flag {flag}. {suggest(flag, flags)}")
+        return self.parse_args(words) if "--" in words else self.parse_intermixed_args(words)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help")
+
+    def print_help(self, file: object = None) -> NoReturn:
+        raise Help(self.format_help().rstrip())
+
+
+def overview(surface: Surface) -> str:
+    prog = "hitl" if surface == "command" else "%hitl"
+    lines = [f"  {name:<14}{_COMMANDS[name][2]}" for name in _names(surface)]
+    return "\n".join(
+        [
+            "Ask a person, in the notebook or on their phone, and log the decision.",
+            f"\nusage: {prog} COMMAND [--help]\n",
+            *lines,
+            f"\nexamples:\n{_EXAMPLES[surface]}",
+        ]
+    )
+
+
+def parse(words: Sequence[str], surface: Surface) -> tuple[Any, argparse.Namespace]:
+    if not words or words[0] in ("-h", "--help", "help"):
+        raise Help(overview(surface))
+    if words[0] == "--version":
+        from importlib.metadata import version
+
+        raise Help(f"hitl-jupyter {version('hitl-jupyter')}")
+    name = words[0]
+    if name not in _COMMANDS:
+        raise UsageError(f"Unknown command {name!r}. {suggest(name, _names(surface))}")
+    if name not in _names(surface):
+        place = f"a notebook: %hitl {name}" if surface == "command" else f"a terminal: hitl {name}"
+        raise UsageError(f"This one works only in {place}")
+    module = importlib.import_module(f"hitl_jupyter.{_COMMANDS[name][0]}")
+    parser = Parser(f"hitl {name}" if surface == "command" else f"%hitl {name}", module.__doc__)
+    if hasattr(module, "arguments"):
+        module.arguments(parser)
+    return module, parser.read(words[1:])
+
+
+def split(line: str) -> list[str]:
+    """A magic's line as words. Unlike a shell's rules, these leave "What's #3?" and C:\\x alone."""
+    words, position = [], 0
+    while found := _WORD.match(line, position):
+        position = found.end()
+        if found["open"]:
+            raise UsageError(
+                f"The quote before {line[found.start('open') :][1:21]!r} is not closed."
+            )
+        quoted = found["double"] or found["single"] or found["curly"]
+        if quoted:
+            body = quoted[1:-1].replace(f"\\{quoted[0]}", quoted[0])
+            words.append((found["flag"] or "") + body)
+        else:
+            words.append(found["bare"])
+    return words
+
+
+# A quote opens only at a word's start, and closes only at a word's end.
+_WORD = re.compile(
+    r"""\s*(?:(?P<flag>--[\w-]+=)?(?:(?P<double>"(?:\\"|.)*?")|(?P<single>'(?:\\'|.)*?')"""
+    r"""|(?P<curly>“.*?”))(?=\s|$)|(?P<open>["'])(?!.*(?P=open))|(?P<bare>\S+))""",
+    re.DOTALL,
+)
+
+
+def _names(surface: Surface) -> list[str]:
+    return [name for name, (_, only, _) in _COMMANDS.items() if only in (None, surface)]

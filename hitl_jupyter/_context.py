@@ -1,0 +1,159 @@
+"""Takes a snapshot of context. It keeps no reference, so tensors and frames are free to go."""
+
+import base64
+import dataclasses
+import io
+import itertools
+import os
+import pprint
+import sys
+import traceback
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ._core.model import Block
+from ._core.redaction import MARK, Redactor, is_secret_name
+
+_TEXT, _CELL, _ROWS, _COLUMNS, _FIELDS, _BLOCKS = 20_000, 300, 20, 12, 50, 30
+_IMAGE_BYTES = 10_000_000
+_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
+
+
+def snapshot(context: object, redact: Redactor) -> tuple[Block, ...]:
+    if context is None:
+        return ()
+    return tuple(_Snapshot(redact).blocks(context, ""))
+
+
+class _Snapshot:
+    def __init__(self, redact: Redactor) -> None:
+        self._redact = redact
+
+    def blocks(self, item: Any, title: str) -> list[Block]:
+        try:
+            return self._blocks(item, title)
+        except Exception as error:  # a question is worth more than its illustration
+            note = f"(This {type(item).__name__} could not be shown: {error})"
+            return [Block("text", title, self._text(note))]
+
+    def _blocks(self, item: Any, title: str) -> list[Block]:
+        if isinstance(item, Block):
+            rows = tuple(tuple(map(self._redact, row)) for row in item.rows)
+            text = item.text if item.kind == "image" else self._text(item.text)
+            return [Block(item.kind, self._redact(item.title), text, rows, item.mime)]
+        if isinstance(item, str):
+            return [Block("text", title, self._text(item))] if item.strip() else []
+        if isinstance(item, BaseException):
+            lines = traceback.format_exception(item, limit=-8)
+            return [Block("code", title, self._text("".join(lines).rstrip()))]
+        if isinstance(item, list | tuple) and not _is_data(item):
+            kept = [part for part in item if part is not None]
+            more = [f"… and {len(kept) - _BLOCKS} more"] if len(kept) > _BLOCKS else []
+            return [b for part in [*kept[:_BLOCKS], *more] for b in self.blocks(part, title)]
+        if dataclasses.is_dataclass(item) and not isinstance(item, type):
+            item = {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+        if isinstance(item, Mapping):
+            return self._fields(item, title)
+        if _is_table(item):
+            return [self._table(item, title)]
+        if (image := _image(item)) is not None:
+            return [_image_block(image, title)]
+        return [Block("code", title, self._text(pprint.pformat(self._masked(item), compact=True)))]
+
+    def _fields(self, mapping: Mapping[Any, Any], title: str) -> list[Block]:
+        rows, large = [], []
+        for name, value in itertools.islice(mapping.items(), _FIELDS):
+            if _is_table(value) or _is_picture(value) or isinstance(value, BaseException):
+                large += self.blocks(value, self._cell(name))
+            else:
+                rows.append((self._cell(name), self._cell(value, name)))
+        if len(mapping) > _FIELDS:
+            rows.append(("…", f"and {len(mapping) - _FIELDS} more"))
+        return [Block("fields", title, rows=tuple(rows)), *large] if rows else large
+
+    def _table(self, frame: Any, title: str) -> Block:
+        frame = frame.to_frame() if hasattr(frame, "to_frame") and len(frame.shape) == 1 else frame
+        names, head = list(frame.columns)[:_COLUMNS], frame.head(_ROWS)
+        body: Iterable[Any]
+        if hasattr(head, "itertuples"):  # pandas, whose index is worth a column
+            names, body = [head.index.name or "", *names], head.itertuples(name=None)
+        else:
+            body = head.iter_rows()
+        rows = [tuple(map(self._cell, row, names)) for row in body]
+        height, width = frame.shape
+        note = f"{height} rows × {width} columns" if height > _ROWS or width > _COLUMNS else ""
+        return Block("table", title, note, (tuple(map(self._cell, names)), *rows))
+
+    def _masked(self, value: Any, name: object = "", depth: int = 6) -> Any:
+        """A copy without the strings that their names give away as secrets."""
+        if isinstance(value, str) and is_secret_name(str(name)):
+            return MARK
+        if depth and isinstance(value, Mapping):
+            return {key: self._masked(item, key, depth - 1) for key, item in value.items()}
+        if depth and isinstance(value, list):
+            more = [...] if len(value) > 1000 else []
+            return [self._masked(item, name, depth - 1) for item in value[:1000]] + more
+        return value
+
+    def _cell(self, value: object, name: object = "") -> str:
+        text = f"{value:.6g}" if isinstance(value, float) else str(self._masked(value, name))
+        text = self._redact(text)
+        return text if len(text) <= _CELL else text[: _CELL - 1] + "…"
+
+    def _text(self, text: str) -> str:
+        # Redacted before it is cut, or half a secret could get past the patterns.
+        text = self._redact(text)
+        if len(text) <= _TEXT:
+            return text
+        gap = f"\n[… {len(text) - _TEXT} characters left out …]\n"
+        return text[: _TEXT // 2] + gap + text[-_TEXT // 2 :]
+
+
+def _is_data(items: list[Any] | tuple[Any, ...]) -> bool:
+    """A list of losses is one thing to show, not many."""
+    return bool(items) and all(hasattr(item, "__round__") and not _is_table(item) for item in items)
+
+
+def _is_table(item: Any) -> bool:
+    return type(item).__module__.partition(".")[0] in ("pandas", "polars") and hasattr(item, "head")
+
+
+def _is_picture(item: Any) -> bool:
+    return hasattr(getattr(item, "figure", item), "savefig") or hasattr(item, "_repr_png_")
+
+
+def _image(item: Any) -> bytes | None:
+    if isinstance(item, os.PathLike):
+        path = Path(item)
+        is_image = path.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif")
+        return path.read_bytes() if is_image else None
+    if isinstance(item, bytes):
+        return item if item.startswith(tuple(_SIGNATURES)) else None
+    if hasattr(figure := getattr(item, "figure", item), "savefig"):
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format="png", dpi=144, bbox_inches="tight")
+        return buffer.getvalue()
+    if _is_pixels(item):
+        item = sys.modules["PIL.Image"].fromarray(item)
+    for method in ("_repr_png_", "_repr_jpeg_"):
+        data = getattr(item, method, lambda: None)()
+        data = data[0] if isinstance(data, tuple) else data
+        if data:
+            return base64.b64decode(data) if isinstance(data, str) else bytes(data)
+    return None
+
+
+def _is_pixels(item: Any) -> bool:
+    shape: Any = getattr(item, "shape", ())
+    coloured = len(shape) == 3 and shape[2] in (3, 4) and str(getattr(item, "dtype", "")) == "uint8"
+    return coloured and "PIL.Image" in sys.modules
+
+
+def _image_block(data: bytes, title: str) -> Block:
+    mime = next((m for signature, m in _SIGNATURES.items() if data.startswith(signature)), None)
+    if mime is None:
+        raise ValueError("it is not a PNG, JPEG or GIF image")
+    if len(data) > _IMAGE_BYTES:
+        raise ValueError("the image is over 10 MB")
+    return Block("image", title, base64.b64encode(data).decode(), mime=mime)

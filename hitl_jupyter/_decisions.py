@@ -1,0 +1,140 @@
+"""The log as Python objects, as JSON and as a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+from ._core.model import Json
+from ._core.times import to_iso
+
+if TYPE_CHECKING:
+    from ._log.reader import Entry
+
+
+class Decision(Mapping[str, Any]):
+    """One question and what came of it: a row of `hitl log --json`, by key or by attribute."""
+
+    __module__ = "hitl_jupyter"
+
+    def __init__(self, entry: Entry) -> None:
+        self._entry = entry
+        self._row = row(entry)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._row[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._row:
+            raise AttributeError(f"A decision has no {name!r}. It has: {', '.join(_FIELDS)}")
+        return self._row[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._row)
+
+    def __len__(self) -> int:
+        return len(self._row)
+
+    def __repr__(self) -> str:
+        return f"<Decision {self.id} {self.key!r}: {self.status} {self.value!r}>"
+
+
+class Decisions(Sequence[Decision]):
+    """Decisions, oldest first. It shows as a table."""
+
+    __module__ = "hitl_jupyter"
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._entries = list(entries)
+
+    @overload
+    def __getitem__(self, index: int) -> Decision: ...
+    @overload
+    def __getitem__(self, index: slice) -> Decisions: ...
+    def __getitem__(self, index: int | slice) -> Decision | Decisions:
+        if isinstance(index, slice):
+            return Decisions(self._entries[index])
+        return Decision(self._entries[index])
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with one row for each decision, and real timestamps."""
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("to_pandas() needs pandas: pip install pandas") from None
+        rows = [row(entry) for entry in self._entries]
+        # As objects, or a column of 1, None and True would come out as floats.
+        frame = pandas.DataFrame(rows, columns=_FIELDS, dtype=object)
+        for name in ("asked_at", "deadline", "decided_at"):
+            frame[name] = pandas.to_datetime(frame[name], utc=True)
+        return frame
+
+    def __repr__(self) -> str:
+        from . import _table
+
+        return _table.as_text(self._entries)
+
+    def _repr_html_(self) -> str:
+        from . import _table
+
+        return _table.as_html(self._entries)
+
+
+def decisions() -> Decisions:
+    """Every decision in the log's folder, from all runs, oldest first."""
+    from ._log import reader
+    from ._wiring import current
+
+    runtime = current()
+    if runtime.started_desk is not None:
+        runtime.started_desk.flush()
+    return Decisions(reader.entries(runtime.roots(), runtime.warn))
+
+
+_FIELDS = [
+    *["id", "run", "key", "question", "options", "default", "severity", "reversible", "status"],
+    *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
+    *["decided_at", "deliveries", "review", "risk", "why", "source", "host"],
+]
+
+
+def row(entry: Entry) -> dict[str, Json]:
+    state = entry.state
+    question, decision, review = state.question, state.decision, state.review
+    return {
+        "id": question.id,
+        "run": question.run,
+        "key": question.key,
+        "question": question.text,
+        "options": [choice.value for choice in question.choices],
+        "default": question.default and question.default.value,
+        "severity": question.severity,
+        "reversible": question.reversible,
+        "status": entry.status,
+        "value": decision and decision.answer and decision.answer.value,
+        "decided_by": decision and decision.decided_by,
+        "channel": decision and decision.channel,
+        "responder": decision and decision.responder,
+        "reasoning": decision and decision.reasoning,
+        "asked_at": to_iso(question.asked_at),
+        "deadline": None if state.deadline is None else to_iso(state.deadline),
+        "decided_at": decision and to_iso(decision.at),
+        "deliveries": [
+            {"channel": d.channel, "at": to_iso(d.at), "error": d.error} for d in state.deliveries
+        ],
+        "review": review
+        and {
+            "verdict": review.verdict,
+            "value": review.answer.value,
+            "by": review.by,
+            "at": to_iso(review.at),
+            "note": review.note,
+        },
+        "risk": question.risk,
+        "why": question.why,
+        "source": question.origin.source,
+        "host": question.origin.host,
+    }

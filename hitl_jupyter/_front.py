@@ -1,0 +1,50 @@
+"""A front is where this process meets whoever started it: a notebook, a terminal, or a log file."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from ._channels import terminal
+from ._channels.console import Console
+from ._core.model import State
+from ._core.protocols import Channel
+
+
+class Front:
+    """A plain process. With a terminal it prompts there; without, it is headless."""
+
+    def __init__(self, shell: Any, user: str | None, *, prompts: bool = True) -> None:
+        self._shell, self._prompts = shell, prompts
+        self._terminal, self._console = terminal.Terminal(user), Console()
+
+    def is_headless(self) -> bool:
+        return not (self._prompts and terminal.is_attached())
+
+    def channel(self) -> Channel:
+        return self._console if self.is_headless() else self._terminal
+
+    def away(self, idle_after: float) -> str | None:
+        return "headless" if self.is_headless() else self._terminal.away(idle_after)
+
+    def cell_run(self) -> object:
+        """Names the cell that is running. A script is all one cell."""
+        return self._shell and self._shell.execution_count
+
+    def present(self, state: State, *, asking: bool) -> None:
+        """Make room for a question, on the thread that asks it. Its channel does the rest."""
+        if sys.stdout is not None:
+            with contextlib.suppress(OSError, ValueError):
+                sys.stdout.flush()  # what led up to the question comes before it
+
+    def shows_later(self) -> bool:
+        """Whether the code may go on before the outcome is shown."""
+        return False
+
+    @contextlib.contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Surrounds a blocking wait."""
+        yield
+
+    def before_raising(self) -> None:
+        """Called before an exception that should stop the cells behind this one."""

@@ -1,0 +1,1 @@
+"""Everything that knows about IPython, the kernel or the page."""

@@ -1,0 +1,194 @@
+"""The channel that draws questions in the notebook: inline, floating, and then as receipts."""
+
+from __future__ import annotations
+
+import functools
+import threading
+import uuid
+from collections import OrderedDict
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from .._core.model import Action, Json, Notice, Outcome, Reply, State
+from .._core.protocols import Sink
+from . import receipt, sheet
+from .presence import PING, Presence
+
+if TYPE_CHECKING:
+    from .tap import Tap
+    from .widgets import Beacon, DialogWidget
+
+_VIEW = "application/vnd.jupyter.widget-view+json"
+_ACTIONS: dict[str, Action] = {action: action for action in get_args(Action)}
+_KEPT_SLOTS, _KEPT_WIDGETS = 200, 8
+_DRAWING_TIME = 6.0
+
+
+@dataclass
+class _Slot:
+    """A question's place in a cell's output."""
+
+    state: State
+    publisher: Any
+    display_id: str
+    widget: DialogWidget | None = None
+    static: bool = False  # the page seems unable to draw widgets
+
+
+class Dialog:
+    name = "dialog"
+    role: Literal["local"] = "local"
+
+    def __init__(self, shell: Any, user: str | None, presence: Presence) -> None:
+        self._shell, self._user, self._presence = shell, user, presence
+        self._lock = threading.RLock()
+        self._sink: Future[Sink] = Future()
+        self._open: dict[str, _Slot] = {}
+        self._settled: OrderedDict[str, _Slot] = OrderedDict()
+        self._live: tuple[Tap, Beacon] | None = None
+        self._page_heard = False
+        self._next_ping = 0.0
+        self.trouble = ""  # why there are no buttons
+
+    def go_live(self, tap: Tap) -> None:
+        from .widgets import Beacon
+
+        beacon = Beacon()
+        tap.listen(beacon.model_id, functools.partial(self._received, beacon))
+        self._live = tap, beacon
+
+    def present(self, state: State, *, interactive: bool) -> None:
+        """On the asking thread, so that the output lands in the right cell and place."""
+        slot = _Slot(state, self._shell.display_pub, uuid.uuid4().hex)
+        if interactive and self._live is not None:
+            from .widgets import DialogWidget
+
+            widget = DialogWidget(sheet=sheet.sheet(state), context=sheet.context(state.question))
+            self._live[0].listen(widget.model_id, functools.partial(self._received, widget))
+            slot.widget = widget
+        with self._lock:
+            self._open[state.question.id] = slot
+            self._publish(slot, update=False)
+
+    def start(self, sink: Sink) -> None:
+        self._sink.set_result(sink)
+
+    def show(self, state: State) -> None:
+        with self._lock:
+            slot = self._open.get(state.question.id) or self._settled.get(state.question.id)
+            if slot is None:
+                return
+            before, slot.state = slot.state, state
+            if not state.is_open:
+                self._settle(slot)
+            elif slot.widget is not None:
+                slot.widget.sheet = sheet.sheet(state)
+            # Publishing an open dialog again would redraw it, and lose what was being typed.
+            drawn = state.is_open and slot.widget is not None and not slot.static
+            if not drawn and state is not before:
+                self._publish(slot, update=True)
+            self._float()
+
+    def notify(self, notice: Notice) -> None:
+        """Notices are for people who are away."""
+
+    def poll(self, final: bool) -> float | None:
+        """Ping only while a question is open: a server takes any comm traffic for activity."""
+        now = self._sink.result().now()
+        with self._lock:
+            slots = [slot for slot in self._open.values() if slot.widget is not None]
+            if not slots or self._live is None:
+                return None
+            for slot in slots:
+                static = not self._page_heard and now - slot.state.question.asked_at > _DRAWING_TIME
+                if static != slot.static:
+                    slot.static = static
+                    self._publish(slot, update=True)
+            if now >= self._next_ping:
+                self._next_ping = now + PING
+                self._presence.pinged()
+                for widget in filter(None, [self._live[1], *(slot.widget for slot in slots)]):
+                    widget.send({"type": "ping", "now": now})
+            return self._next_ping - now
+
+    def close(self) -> None:
+        """The widgets end with the kernel."""
+
+    def _publish(self, slot: _Slot, *, update: bool) -> None:
+        if not slot.state.is_open:
+            data = receipt.settled(slot.state)
+        else:
+            data = receipt.waiting(slot.state, self.trouble)
+            if slot.widget is not None and not slot.static:
+                model = slot.widget.model_id
+                data[_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": model}
+        slot.publisher.publish(data, {}, transient={"display_id": slot.display_id}, update=update)
+
+    def _settle(self, slot: _Slot) -> None:
+        self._open.pop(slot.state.question.id, None)
+        self._settled[slot.state.question.id] = slot
+        if slot.widget is not None:
+            with slot.widget.hold_sync():
+                slot.widget.receipt = receipt.settled(slot.state)["text/html"]
+                slot.widget.sheet, slot.widget.context = {}, []
+        for old in [kept for kept in self._settled.values() if kept.widget][:-_KEPT_WIDGETS]:
+            self._discard_widget(old)
+        if len(self._settled) > _KEPT_SLOTS:
+            self._discard_widget(self._settled.popitem(last=False)[1])
+
+    def _discard_widget(self, slot: _Slot) -> None:
+        if slot.widget is not None and self._live is not None:
+            self._live[0].forget(slot.widget.model_id)
+            slot.widget.layout.close()
+            slot.widget.close()
+            slot.widget = None
+
+    def _float(self) -> None:
+        if self._live is None:
+            return
+        beacon = self._live[1]
+        widgets = {name: slot.widget for name, slot in self._open.items() if slot.widget}
+        with beacon.hold_sync():
+            beacon.contexts = {name: widget.context for name, widget in widgets.items()}
+            beacon.sheets = {name: widget.sheet for name, widget in widgets.items()}
+
+    def _received(self, widget: Beacon | DialogWidget, message: Json) -> None:
+        """On the tap's thread."""
+        first, self._page_heard = not self._page_heard, True
+        if message["type"] == "page":
+            self._presence.report(str(message["page"]), message["idle"])
+        elif message["type"] == "closed":
+            self._presence.closed(str(message["page"]))
+        elif message["type"] == "reply":
+            self._presence.input()
+            reply = self._reply(message)
+            self._sink.add_done_callback(lambda sink: _hand_in(sink.result(), reply, widget))
+        if self._sink.done() and (first or message.get("hello")):
+            # A new view needs the kernel's time for its countdown.
+            widget.send({"type": "ping", "now": self._sink.result().now()})
+            self._sink.result().wake()
+
+    def _reply(self, message: Json) -> Reply:
+        picks, text, proof = message.get("picks"), message.get("text"), message.get("proof")
+        return Reply(
+            str(message["id"]),
+            self.name,
+            _ACTIONS[message["action"]],
+            picks=None if picks is None else tuple(map(int, picks)),
+            text=None if text is None else str(text),
+            literal=True,
+            responder=self._user,
+            caution="phrase",
+            proof=None if proof is None else str(proof),
+        )
+
+
+def _hand_in(sink: Sink, reply: Reply, widget: Beacon | DialogWidget) -> None:
+    def respond(response: Future[Outcome]) -> None:
+        outcome = response.result()
+        if outcome.kind != "accepted":  # for that, the receipt is the response
+            fields = {"id": reply.question_id, "kind": outcome.kind, "message": outcome.message}
+            widget.send({"type": "outcome", **fields})
+
+    sink.hear(reply).add_done_callback(respond)

@@ -1,0 +1,42 @@
+"""Whether anybody is at any page, from what the pages report."""
+
+from collections.abc import Callable
+
+PING = 2.0
+# Long enough for a reload. Silence is counted in pings, which a stalled kernel does not send.
+_GRACE, _MISSED_PINGS = 8.0, 5
+
+
+class Presence:
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self._last_input = float("-inf")
+        self._pages: set[str] = set()
+        self._closed_at: float | None = None
+        self._unanswered = 0
+
+    def input(self, ago: float = 0.0) -> None:
+        self._last_input = max(self._last_input, self._now() - max(ago, 0.0))
+
+    def report(self, page: str, idle: float | None) -> None:
+        """A page is there. `idle` is a duration, since its clock may differ; None if untouched."""
+        self._pages.add(page)
+        self._closed_at, self._unanswered = None, 0
+        if idle is not None:
+            self.input(idle)
+
+    def closed(self, page: str) -> None:
+        self._pages.discard(page)
+        if not self._pages:
+            self._closed_at = self._now()
+
+    def pinged(self) -> None:
+        self._unanswered += 1
+
+    def away(self, idle_after: float) -> str | None:
+        now, closed_at = self._now(), self._closed_at
+        if self._unanswered > _MISSED_PINGS or (
+            closed_at is not None and now - closed_at >= _GRACE
+        ):
+            return "closed"
+        return "idle" if now - self._last_input >= idle_after else None

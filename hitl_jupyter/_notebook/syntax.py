@@ -1,0 +1,86 @@
+"""Two changes to how IPython reads a cell."""
+
+import hashlib
+import re
+from collections import OrderedDict
+from typing import Any
+
+from IPython.core.inputtransformer2 import HelpEnd
+
+from .._core.errors import UsageError
+from . import gate
+
+_MAGIC = re.compile(r"%%hitl(?:\s+(.*?))?\s*", re.DOTALL)
+_KEPT = 64
+
+
+class _Gatekeeper:
+    """Turns the `%%hitl` line into a call, and leaves the rest to run as an ordinary cell.
+
+    Running the body from inside a magic would break `await`, the last expression's display,
+    line numbers and Run All's stop on error.
+    """
+
+    # This keeps it out of the check for a complete cell, which must still see a cell magic.
+    has_side_effects = True
+
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        # Kept here, since a call that spelt out the body would fill every traceback with it.
+        self._cells: OrderedDict[str, tuple[str, str]] = OrderedDict()
+
+    def __call__(self, lines: list[str]) -> list[str]:
+        code = (i for i, line in enumerate(lines) if line.strip() and line.lstrip()[0] != "#")
+        first = next(code, None)
+        if first is None or not (magic := _MAGIC.fullmatch(lines[first])):
+            return lines
+        arguments, body = magic[1] or "", "".join(lines[first + 1 :])
+        name = hashlib.sha256(repr((arguments, body)).encode()).hexdigest()[:12]
+        self._cells[name] = arguments, body
+        self._cells.move_to_end(name)
+        if len(self._cells) > _KEPT:
+            self._cells.popitem(last=False)
+        # IPython drops a cell's leading blank lines, and here they count towards line numbers.
+        rest = lines[first + 1 :]
+        blank = next((i for i, line in enumerate(rest) if line.strip()), len(rest))
+        transformed = self._shell.input_transformer_manager.transform_cell("".join(rest[blank:]))
+        call = f"get_ipython().hitl_gate({name!r})\n"
+        return [*lines[:first], call, *rest[:blank], *transformed.splitlines(keepends=True)]
+
+    def gate(self, name: str) -> None:
+        if name not in self._cells:
+            raise UsageError("This %%hitl cell was read too long ago. Run it again.")
+        gate.pass_through(self._shell, *self._cells[name])
+
+
+class _HelpEnd(HelpEnd):
+    """`%hitl ask Continue?` is a question. IPython would look up "Continue", and ask nobody."""
+
+    @classmethod
+    def find(cls, tokens_by_line: Any) -> Any:
+        others = [line for line in tokens_by_line if not _is_our_magic(line)]
+        return super().find(others)  # type: ignore[no-untyped-call]
+
+
+def _is_our_magic(tokens: Any) -> bool:
+    words = [token.string for token in tokens if token.string.strip()]
+    start = 0 if words[:1] == ["%"] or "=" not in words else words.index("=") + 1
+    return words[start : start + 2] == ["%", "hitl"] and words[start + 2 : start + 3] != ["?"]
+
+
+def install(shell: Any) -> None:
+    keeper = _Gatekeeper(shell)
+    shell.hitl_gate = keeper.gate
+    shell.input_transformers_cleanup.append(keeper)
+    _swap(shell, HelpEnd, _HelpEnd)
+
+
+def uninstall(shell: Any) -> None:
+    transformers = shell.input_transformers_cleanup
+    transformers[:] = [each for each in transformers if not isinstance(each, _Gatekeeper)]
+    _swap(shell, _HelpEnd, HelpEnd)
+
+
+def _swap(shell: Any, old: type, new: type) -> None:
+    transformers = shell.input_transformer_manager.token_transformers
+    transformers[:] = [new if each is old else each for each in transformers]

@@ -1,0 +1,36 @@
+"""The two widgets, and the JavaScript that they share."""
+
+import json
+import zlib
+
+import anywidget
+import traitlets
+
+from .._files import shipped
+
+
+def _bundle() -> str:
+    """anywidget loads one module from a blob, where relative imports fail. loader.js links ours."""
+    folder = shipped("js/widget")
+    sources = {path.name: path.read_text("utf-8") for path in sorted(folder.glob("*.js"))}
+    loader, modules = sources.pop("loader.js"), json.dumps(sources)
+    return f"{loader}\nexport default await load({zlib.crc32(modules.encode())}, {modules});\n"
+
+
+class _Widget(anywidget.AnyWidget):
+    _esm = traitlets.Unicode(_bundle()).tag(sync=True)
+    _css = traitlets.Unicode((shipped("js/widget") / "style.css").read_text("utf-8")).tag(sync=True)
+
+
+class DialogWidget(_Widget):
+    sheet = traitlets.Dict().tag(sync=True)
+    context = traitlets.List[object]().tag(sync=True)
+    # For a page that was reloaded, where a display update no longer arrives.
+    receipt = traitlets.Unicode().tag(sync=True)
+
+
+class Beacon(_Widget):
+    """Never displayed. It reports input in the page, and floats dialogs that are out of sight."""
+
+    sheets = traitlets.Dict().tag(sync=True)
+    contexts = traitlets.Dict().tag(sync=True)

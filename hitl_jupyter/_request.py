@@ -1,0 +1,256 @@
+"""Checks a caller's arguments, and stands between their objects and the plain question."""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from ._core import policy, times
+from ._core.errors import UsageError, one_of, suggest
+from ._core.model import RISKS, Answer, Choice, Json, Question
+from ._core.redaction import Redactor
+from ._core.values import PARSERS, jsonable, label_of
+from ._core.words import say
+
+_LABEL = 200
+
+
+class _Unset:
+    def __repr__(self) -> str:
+        return "<no default>"
+
+
+UNSET: Any = _Unset()
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option with more to say than its value. The code that asked gets `value`.
+
+    Silence never picks one marked `reversible=False`, even as the default.
+    """
+
+    value: Any
+    label: str | None = None
+    _: KW_ONLY
+    consequence: str | None = None
+    risk: str | None = None
+    reversible: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.risk is not None:
+            object.__setattr__(self, "risk", one_of("risk", self.risk, RISKS))
+        _check_flag("reversible", self.reversible)
+
+
+@dataclass
+class Request:
+    """What was asked for. Building one raises UsageError unless it makes sense."""
+
+    text: str
+    options: Any = None
+    default: Any = UNSET
+    confirmation: bool = False
+    why: str | None = None
+    key: str | None = None
+    timeout: Any = None
+    severity: str | None = None
+    risk: str | None = None
+    reversible: bool | None = None
+    fallback: str | None = None
+    type: Callable[[str], Any] | None = None
+    multiple: bool = False
+    other: bool = False
+    private: bool = False
+    on_block: Callable[[], object] | None = None
+    max_provisional: int | None = None
+    _parsed: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._check_plain_arguments()
+        self._work_out_kind()
+        self.options = [] if self.options is None else _options(self.options)
+        if self.default is None and (self.multiple or self._index(None) is None):
+            self.default = UNSET
+        among_options = self.options and self.default is not UNSET
+        self._default_picks = self._picks(self.default) if among_options else None
+
+    def question(self, blank: Question, redact: Redactor) -> Question:
+        """Fill in a question that has only its identity so far."""
+        text = redact(self.text.strip())
+        kind: Any = "confirm" if self.confirmation else "choice" if self.options else "input"
+        question = replace(
+            blank,
+            text=text,
+            key=redact(self.key) if self.key else text,
+            kind=kind,
+            choices=self._choices(blank.language, redact),
+            why=redact(self.why) if self.why else None,
+            type=label_of(self.type) if self.type else None,
+            multiple=self.multiple,
+            other=self.other,
+            severity=self.severity or "normal",
+            risk=self.risk,
+            # Whoever asks for approval has something to lose, unless they say otherwise.
+            reversible=not self.confirmation if self.reversible is None else self.reversible,
+            private=self.private,
+        )
+        if self.default is UNSET:
+            return question
+        if self._default_picks is not None:
+            return replace(question, default=question.pick(*self._default_picks))
+        value = redact.data(jsonable(self.default))
+        return replace(question, default=Answer(value, _label(self.default, redact)))
+
+    def parse(self, text: str) -> Json:
+        """The logged form of typed text. The object is kept, so the type is called only once."""
+        assert self.type is not None
+        builtin = self.type in (int, float, str, bool)
+        try:
+            value = (PARSERS[self.type.__name__] if builtin else self.type)(text)
+        except Exception as error:
+            raise ValueError(str(error) or type(error).__name__) from None
+        self._parsed[text] = value
+        return jsonable(value)
+
+    def value(self, answer: Answer, typed: str | None = None) -> Any:
+        """The caller's own object for an answer. `typed` is its text before redaction."""
+        values = [self.options[index].value for index in answer.picks]
+        if (text := typed or answer.text) is not None:
+            if text not in self._parsed:
+                self.parse(text)
+            values.append(self._parsed[text])
+        if self.multiple:
+            return values
+        return values[0] if values else self.default
+
+    def _check_plain_arguments(self) -> None:
+        if not isinstance(self.text, str) or not self.text.strip():
+            raise UsageError(f"The question must be some text, not {self.text!r}.")
+        for name in ("why", "key"):
+            if not isinstance(getattr(self, name), str | None):
+                raise UsageError(f"{name} must be text, not {getattr(self, name)!r}.")
+        for name in ("reversible", "multiple", "other", "private"):
+            _check_flag(name, getattr(self, name))
+        for name, example in (("type", "float"), ("on_block", "save_checkpoint")):
+            if (value := getattr(self, name)) is not None and not callable(value):
+                raise UsageError(f"{name} must be callable, as in {name}={example}, not {value!r}.")
+        limit = self.max_provisional
+        if limit is not None and (
+            isinstance(limit, bool) or not isinstance(limit, int) or limit < 0
+        ):
+            raise UsageError(f"max_provisional must be a whole number, 0 or more, not {limit!r}.")
+        if self.timeout is not None:
+            self.timeout = times.seconds(self.timeout)
+        if self.risk is not None:
+            self.risk = one_of("risk", self.risk, RISKS)
+        if self.severity is not None:
+            self.severity = policy.SEVERITIES[one_of("severity", self.severity, policy.SEVERITIES)]
+        elif self.risk == "critical":
+            self.severity = "critical"
+        if self.fallback is not None:
+            self.fallback = one_of("fallback", self.fallback, policy.FALLBACKS)
+
+    def _work_out_kind(self) -> None:
+        self._yes_no = self.options is None and self.type is bool
+        if self.options is None:
+            if self.multiple:
+                raise UsageError("multiple=True needs options to choose from.")
+            if self.type is None and not (self.confirmation or self.other):
+                # Free text would make `if ask("Go on?")` true for "no".
+                self.confirmation = isinstance(self.default, _Unset | bool | None)
+        if self.confirmation or self._yes_no:
+            self.options, self.type, self.other = [True, False], None, False
+            if self.default is not UNSET:
+                _check_flag("default", self.default)
+        elif self.type is None and (self.options is None or self.other):
+            known = self.options is None and type(self.default) in (int, float, str)
+            if self.options is None and not (known or self.other):
+                raise UsageError("Give options, or a type= that can read the answer.")
+            self.type = type(self.default) if known else str
+
+    def answer_for(self, question: Question, value: object) -> Answer | None:
+        """The answer that gives the code this value, if it is among the options."""
+        try:
+            picks = self._picks(value) if self.options else None
+        except UsageError:
+            return None
+        return None if picks is None else question.pick(*picks)
+
+    def _index(self, wanted: object) -> int | None:
+        wanted = wanted.value if isinstance(wanted, Option) else wanted
+        values = [option.value for option in self.options]
+        for same in (operator.is_, _equal):
+            for index, value in enumerate(values):
+                if same(value, wanted):
+                    return index
+        return None
+
+    def _picks(self, given: Any) -> tuple[int, ...] | None:
+        wanted = [given]
+        if self.multiple and self._index(given) is None:
+            many = isinstance(given, Iterable) and not isinstance(given, str)
+            wanted = list(given) if many else wanted
+        picks = set()
+        for value in wanted:
+            if (index := self._index(value)) is not None:
+                picks.add(index)
+            elif self.other and not self.multiple:
+                return None
+            else:
+                advice = suggest(label_of(value), (label_of(o.value) for o in self.options))
+                raise UsageError(f"The default {value!r} is not one of the options. {advice}")
+        return tuple(sorted(picks))
+
+    def _choices(self, language: str, redact: Redactor) -> tuple[Choice, ...]:
+        if self.confirmation or self._yes_no:
+            yes, no = ("approve", "deny") if self.confirmation else ("yes", "no")
+            return Choice(True, say(language, yes)), Choice(False, say(language, no))
+        choices, seen = [], Counter[str]()
+        for option in self.options:
+            label = _label(option.value if option.label is None else option.label, redact)
+            seen[label] += 1
+            choices.append(
+                Choice(
+                    redact.data(jsonable(option.value)),
+                    label if seen[label] == 1 else f"{label} ({seen[label]})",
+                    redact(str(option.consequence)) if option.consequence else None,
+                    option.risk,
+                    option.reversible,
+                )
+            )
+        return tuple(choices)
+
+
+def _check_flag(name: str, value: object) -> None:
+    # Not by truth value: reversible="no" must not read as yes.
+    if not isinstance(value, bool | None):
+        raise UsageError(f"{name} must be True or False, not {value!r}.")
+
+
+def _options(given: Any) -> list[Option]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise UsageError(f"options must be a list, as in ['a', 'b'], not {given!r}.")
+    if isinstance(given, Mapping):
+        given = [Option(value, str(label)) for label, value in given.items()]
+    elif isinstance(given, Set) and not hasattr(given, "mapping"):
+        given = sorted(given, key=label_of)  # the same menu in every run
+    options = [item if isinstance(item, Option) else Option(item) for item in given]
+    if not options:
+        raise UsageError("The list of options is empty, so there is nothing to choose.")
+    return options
+
+
+def _equal(a: Any, b: Any) -> bool:
+    try:
+        return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+    except Exception:  # arrays have no one truth value
+        return False
+
+
+def _label(value: object, redact: Redactor) -> str:
+    label = " ".join(redact(label_of(value)).split()) or repr(value)
+    return label if len(label) <= _LABEL else label[: _LABEL - 1] + "…"

@@ -1,0 +1,88 @@
+// Brings a question into view when its cell is out of sight, cleared, or lost to a reload.
+
+import { Dialog } from "./dialog.js";
+import { button, h } from "./dom.js";
+import { isInSight } from "./sight.js";
+
+// Time for the inline dialog to be drawn first, and for a scroll to come to rest.
+const PATIENCE_MS = 1200;
+
+/** All kernels in a page share one tray. */
+function tray() {
+  const existing = document.querySelector(".hitl-tray");
+  if (existing) return existing;
+  const voice = h("div", { class: "hitl-voice", role: "alert" });
+  const made = h("div", { class: "hitl-tray" }, voice);
+  document.body.append(made);
+  document.addEventListener("keydown", jumpToQuestion, true);
+  return made;
+}
+
+/** Focus is never taken, or typing could answer a question. Alt+H gives it. @param {KeyboardEvent} event */
+function jumpToQuestion(event) {
+  if (!(event.altKey && event.code === "KeyH") || event.ctrlKey || event.metaKey) return;
+  const dialogs = [...document.querySelectorAll(".hitl-dialog")].filter(
+    (each) => each.closest(".hitl-tray") || isInSight(each.getAttribute("data-id") ?? ""),
+  );
+  const at = dialogs.findIndex((each) => each.contains(document.activeElement));
+  const next = dialogs[(at + 1) % dialogs.length];
+  if (!(next instanceof HTMLElement)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  next.focus();
+}
+
+/** @param {Dialog} dialog @param {Record<string, string>} words */
+function addFold({ element, header }, words) {
+  const fold = button({ class: "hitl-button hitl-quiet", "aria-expanded": "true" }, toggle, words.minimise);
+  function toggle() {
+    const folded = element.toggleAttribute("data-folded");
+    fold.textContent = folded ? words.expand : words.minimise;
+    fold.setAttribute("aria-expanded", String(!folded));
+  }
+  header.append(fold);
+}
+
+/** @param {import("./types.js").Model} model @param {import("./link.js").Link} link @param {AbortSignal} signal */
+export function floatUnseen(model, link, signal) {
+  /** @type {Map<string, {seenAt: number, dialog?: Dialog}>} */
+  const questions = new Map();
+  /** @type {number | undefined} */
+  let timer;
+  const sheets = () => (signal.aborted ? {} : (model.get("sheets") ?? {}));
+
+  const arrange = () => {
+    for (const [id, question] of questions) {
+      const sheet = sheets()[id];
+      // A kernel that restarted or was shut down can only fall silent.
+      if (!sheet || link.silent || isInSight(id)) {
+        question.dialog?.dispose();
+        Object.assign(question, { seenAt: performance.now(), dialog: undefined });
+        if (!sheet) questions.delete(id);
+      } else if (!question.dialog && performance.now() - question.seenAt > PATIENCE_MS) {
+        question.dialog = new Dialog(sheet, model.get("contexts")[id] ?? [], link);
+        addFold(question.dialog, sheet.words);
+        tray().append(question.dialog.element);
+      }
+    }
+    clearTimeout(timer);
+    if (questions.size) timer = setTimeout(arrange, 200);
+  };
+
+  const changed = () => {
+    link.expect();
+    for (const [id, sheet] of Object.entries(sheets())) {
+      questions.get(id)?.dialog?.update(sheet);
+      if (questions.has(id)) continue;
+      questions.set(id, { seenAt: performance.now() });
+      const announcement = `${sheet.heading}: ${sheet.text} ${sheet.words.shortcut}`;
+      tray().firstElementChild?.replaceChildren(h("span", { lang: sheet.language }, announcement));
+    }
+    if (!Object.keys(sheets()).length) tray().firstElementChild?.replaceChildren();
+    arrange();
+  };
+
+  model.on("change:sheets", changed);
+  signal.addEventListener("abort", arrange);
+  changed();
+}

@@ -1,0 +1,67 @@
+// The shapes that the kernel sends, from _notebook/sheet.py, and that the page sends back.
+
+/**
+ * @typedef {object} Option
+ * @property {string} mark
+ * @property {string} label
+ * @property {string | null} consequence
+ * @property {string[]} badges
+ * @property {boolean} recommended
+ * @property {boolean} grave Irreversible, or of high risk.
+ * @property {boolean} critical Takes the phrase.
+ */
+
+/**
+ * @typedef {object} Sheet
+ * @property {string} id
+ * @property {string} language
+ * @property {"choice" | "confirm" | "input"} kind
+ * @property {string} tone
+ * @property {string} heading
+ * @property {string} source
+ * @property {string} text
+ * @property {string[]} badges
+ * @property {Option[]} options
+ * @property {boolean} multiple
+ * @property {string | null} type Set where typed text is an answer.
+ * @property {string} useDefault The button for a default that is not an option.
+ * @property {string[]} notes
+ * @property {number} askedAt
+ * @property {number | null} deadline
+ * @property {string[]} plan What comes before the countdown, and after it.
+ * @property {{text: string, failed: boolean}[]} whereabouts
+ * @property {string} command
+ * @property {string} phrase
+ * @property {Record<string, string>} words
+ */
+
+/**
+ * @typedef {object} Block
+ * @property {"text" | "code" | "fields" | "table" | "image"} kind
+ * @property {string} title
+ * @property {string} text
+ * @property {string[][]} rows
+ * @property {string} mime
+ */
+
+/**
+ * @typedef {object} Reply
+ * @property {"answer" | "default" | "extend" | "stop"} action
+ * @property {number[]} [picks]
+ * @property {string} [text]
+ * @property {string} [proof]
+ */
+
+/**
+ * @typedef {{type: "ping", now: number}
+ *   | {type: "outcome", id: string, kind: string, message: string}} Message
+ */
+
+/**
+ * @typedef {import("@anywidget/types").AnyModel<{
+ *   sheet: Sheet, context: Block[], receipt: string,
+ *   sheets: Record<string, Sheet> | undefined, contexts: Record<string, Block[]>,
+ * }>} Model
+ */
+
+export {};

@@ -1,0 +1,63 @@
+"""Real processes for tests: scripts, and the `hitl` command."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+OLDEST_PYTHON = ROOT / ".venv-oldest" / "bin" / "python"
+
+
+class Processes:
+    """Starts processes with no terminal, and ends those that are left."""
+
+    def __init__(self):
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self._started:
+            with process:
+                process.kill()
+
+    def start(self, *command, env=None, **options):
+        streams = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        }
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            env={**os.environ, **(env or {})},
+            text=True,
+            **streams | options,
+        )
+        self._started.append(process)
+        return process
+
+    def start_script(self, code, **options):
+        code = "import hitl_jupyter as hitl\n" + textwrap.dedent(code)
+        return self.start(sys.executable, "-c", code, **options)
+
+    def start_hitl(self, *arguments, **options):
+        return self.start(sys.executable, "-m", "hitl_jupyter", *arguments, **options)
+
+    def finish(self, process, timeout=90):
+        out, err = process.communicate(timeout=timeout)
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def script(self, code, **options):
+        return self.finish(self.start_script(code, **options))
+
+    def hitl(self, *arguments, **options):
+        return self.finish(self.start_hitl(*arguments, **options))
+
+    def json(self, *arguments, **options):
+        result = self.hitl(*arguments, "--json", **options)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
