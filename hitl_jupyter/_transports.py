@@ -7,6 +7,8 @@ from ._config import Settings
 from ._config.settings import SPECS
 from ._core.model import Notice, State
 from ._core.protocols import Channel, ChannelError, Sink
+from ._core.redaction import Redactor
+from ._log import layout
 
 
 def chosen(settings: Settings) -> str:
@@ -38,8 +40,55 @@ def build(settings: Settings, warn: Callable[[str], None]) -> list[Channel]:
         return [_Unusable(name, str(error))]
 
 
+def _feishu(settings: Settings) -> list[Channel]:
+    standby = [_custom_bot(settings, "standby")] if settings.feishu_webhook_url else []
+    try:
+        return [_app(settings), *standby]
+    except ChannelError as error:
+        if not standby:
+            raise
+        return [_Unusable("feishu", str(error)), *standby]
+
+
+def _app(settings: Settings) -> Channel:
+    from ._channels.feishu.api import Credentials
+    from ._channels.feishu.audience import Audience
+    from ._channels.feishu.channel import Feishu
+
+    credentials = Credentials(
+        settings.feishu_domain,
+        settings.feishu_app_id,
+        settings.feishu_app_secret,
+        settings.feishu_token,
+    )
+    if not (credentials.has_secret or credentials.token):
+        raise ChannelError("set FEISHU_APP_ID and FEISHU_APP_SECRET, or run: hitl setup")
+    target = settings.target or ""
+    id_type = {"ou_": "open_id", "oc_": "chat_id"}.get(target[:3], settings.target_type)
+    if not target or id_type not in ("open_id", "chat_id"):
+        raise ChannelError(
+            "set FEISHU_TARGET to a person (ou_…) or a group (oc_…), or run: hitl setup"
+        )
+    audience = Audience(target, id_type, settings.allowed_users)
+    folder = layout.user_folder() / "feishu"
+    return Feishu(credentials, audience, folder, Redactor(settings.secrets))
+
+
+def _custom_bot(settings: Settings, role: Literal["remote", "standby"]) -> Channel:
+    from ._channels.feishu.webhook import Webhook
+
+    url, redact = settings.feishu_webhook_url or "", Redactor(settings.secrets)
+    return Webhook(url, settings.feishu_webhook_secret, role, redact)
+
+
+def _webhook(settings: Settings) -> list[Channel]:
+    if not (settings.feishu_webhook_url or "").startswith(("https://", "http://")):
+        raise ChannelError("set FEISHU_WEBHOOK_URL to the custom bot's address, or run: hitl setup")
+    return [_custom_bot(settings, "remote")]
+
+
 # Each raises ChannelError, naming the fix, when a setting that it needs is missing.
-_BUILDERS: dict[str, Callable[[Settings], list[Channel]]] = {}
+_BUILDERS: dict[str, Callable[[Settings], list[Channel]]] = {"feishu": _feishu, "webhook": _webhook}
 
 
 class _Unusable:

@@ -1,0 +1,139 @@
+"""The calls that an app makes. Each raises ServiceError, and any thread may make them."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..._core.model import Json
+from .errors import ServiceError
+from .web import TIMEOUT, Web, dumps, patiently
+
+SEND = "im:message:send_as_bot"
+READ = "im:message:readonly"
+READ_GROUPS = "im:message.group_msg"
+IMAGES = "im:resource"
+BUZZ = "im:message.urgent"
+
+_HOSTS = {"feishu": "https://open.feishu.cn", "lark": "https://open.larksuite.com"}
+_RENEW_EARLY = 300
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """An app's id and secret, or a token that someone else keeps fresh."""
+
+    domain: str = "feishu"  # or "lark", or a base URL
+    app_id: str | None = None
+    secret: str | None = field(default=None, repr=False)
+    token: str | None = field(default=None, repr=False)
+
+    @property
+    def base_url(self) -> str:
+        return _HOSTS.get(self.domain, self.domain)
+
+    @property
+    def has_secret(self) -> bool:
+        return bool(self.app_id and self.secret)
+
+
+class Api:
+    def __init__(
+        self,
+        credentials: Credentials,
+        now: Callable[[], float] = time.time,
+        timeout: float = TIMEOUT,
+    ) -> None:
+        self.credentials = credentials
+        self._now, self._web = now, Web(timeout)
+        self._token_lock = threading.Lock()
+        self._token, self._expires = "", 0.0
+
+    def token(self, refused: str | None = None) -> str:
+        """A tenant access token, other than the `refused` one if the service has another."""
+        app = self.credentials
+        if not app.has_secret:
+            return app.token or ""
+        with self._token_lock:
+            if self._token == refused or self._now() >= self._expires:
+                url = f"{app.base_url}/open-apis/auth/v3/tenant_access_token/internal"
+                body = {"app_id": app.app_id, "app_secret": app.secret}
+                granted = self._web.call("POST", url, json=body)
+                self._token = granted["tenant_access_token"]
+                self._expires = self._now() + granted["expire"] - _RENEW_EARLY
+            return self._token
+
+    def send_card(self, id_type: str, target: str, card: Json, once: str) -> dict[str, Json]:
+        """Returns the message. For an hour, calls with the same `once` make only one."""
+        body = {"receive_id": target, **_message("interactive", card, once)}
+        return self._im("POST", "messages", SEND, params={"receive_id_type": id_type}, json=body)
+
+    def reply(self, message_id: str, text: str, once: str) -> dict[str, Json]:
+        """The text is live: the caller must have disarmed any markup in it."""
+        body = _message("text", {"text": text}, once)
+        return self._im("POST", f"messages/{message_id}/reply", SEND, json=body)
+
+    def patch_card(self, message_id: str, card: Json) -> None:
+        self._im("PATCH", f"messages/{message_id}", SEND, json={"content": dumps(card)})
+
+    def buzz(self, message_id: str, users: Sequence[str]) -> None:
+        path, body = f"messages/{message_id}/urgent_app", {"user_id_list": list(users)}
+        self._im("PATCH", path, BUZZ, params={"user_id_type": "open_id"}, json=body)
+
+    def upload_image(self, data: bytes, mime: str) -> str:
+        form, files = {"image_type": "message"}, {"image": ("figure", data, mime)}
+        return str(self._im("POST", "images", IMAGES, data=form, files=files)["image_key"])
+
+    def list_messages(
+        self, kind: str, container: str, start: float | None = None, page: str | None = None
+    ) -> tuple[list[Json], str | None]:
+        """One page of a "chat" or a "thread", newest first, and the token of the next."""
+        query: dict[str, object] = {
+            "container_id_type": kind,
+            "container_id": container,
+            "sort_type": "ByCreateTimeDesc",
+            "page_size": 50,
+        }
+        if start is not None:
+            query["start_time"] = max(0, int(start))
+        if page:
+            query["page_token"] = page
+        data = self._im(
+            "GET", "messages", f"{READ} (for a group, also {READ_GROUPS})", params=query
+        )
+        return data.get("items") or [], data.get("page_token") if data.get("has_more") else None
+
+    def discover(self) -> tuple[str, dict[str, Json]]:
+        """The address for one long connection, and the service's settings for it."""
+        app = self.credentials
+        body = {"AppID": app.app_id, "AppSecret": app.secret}
+        data = self._web.call("POST", f"{app.base_url}/callback/ws/endpoint", json=body)["data"]
+        return data["URL"], data.get("ClientConfig") or {}
+
+    def close(self) -> None:
+        self._web.close()
+
+    def _im(self, method: str, path: str, scope: str, **request: Any) -> dict[str, Json]:
+        url = f"{self.credentials.base_url}/open-apis/im/v1/{path}"
+
+        def call(token: str) -> dict[str, Json]:
+            headers = {"Authorization": f"Bearer {token}"}
+            body = patiently(
+                lambda: self._web.call(method, url, scope=scope, headers=headers, **request)
+            )
+            return body.get("data") or {}
+
+        token = self.token()
+        try:
+            return call(token)
+        except ServiceError as error:
+            if error.kind != "token" or not self.credentials.has_secret:
+                raise
+        return call(self.token(refused=token))
+
+
+def _message(kind: str, content: Json, once: str) -> dict[str, str]:
+    uuid = hashlib.sha256(once.encode()).hexdigest()[:40]
+    return {"msg_type": kind, "content": dumps(content), "uuid": uuid}

@@ -1,0 +1,202 @@
+"""The means to answer: buttons, a form, or a menu to type from."""
+
+from collections.abc import Sequence
+
+from ...._core import present
+from .. import taps
+from .elements import Element, button, folded, line, note, plain, row, short
+from .view import View
+
+_LABEL = 80  # leaves a button room for the mark of the recommended option
+_GLANCE = 32
+_MARKS_ACROSS = 4
+_MENU_IN_SIGHT = 12
+
+
+def to_answer(view: View) -> list[Element]:
+    question = view.question
+    if question.kind == "confirm":
+        return [_confirmation(view)]
+    everything = range(len(question.choices))
+    if question.multiple:
+        return [*_default_of_its_own(view), *_several(view, everything)]
+    return [*_default_of_its_own(view), *_one_of(view, everything), *_text_form(view)]
+
+
+def to_review(view: View) -> list[Element]:
+    """Keeping it, or any other option that a stale tap could do no harm with."""
+    question, decision = view.question, view.state.decision
+    assert decision is not None and decision.answer is not None
+    keep = view.pen.say("keep", label=short(view.answer(decision.answer), _LABEL))
+    if view.private:
+        keep = view.pen.say("keep_it")
+    elements = [button(keep, view.value("default"), "primary")]
+    picks = map(question.pick, range(len(question.choices)))
+    mild = [
+        a.picks[0] for a in picks if not (question.is_irreversible(a) or question.is_critical(a))
+    ]
+    if question.multiple:
+        return [*elements, *_several(view, mild)]
+    # On a private card, a gap among the marks would give the default away.
+    others = [index for index in mild if view.private or index not in decision.answer.picks]
+    return [*elements, *_one_of(view, others), *_text_form(view)]
+
+
+def as_menu(view: View) -> list[Element]:
+    """The options in words, for a card without buttons."""
+    question = view.question
+    if question.kind == "confirm":
+        return [line(view.pen.say("hint_confirm"))]
+    if question.kind == "input":
+        return [line(view.pen.say("hint_input", type=view.pen.clean(question.type or "str")))]
+    if view.private:
+        return [line(view.pen.say("hint_one", options=f"{view.marks[0]} … {view.marks[-1]}"))]
+    shown = _first(view, range(len(question.choices)))
+    entries = [
+        "\n     ".join(filter(None, [f"{view.marks[i]}. {_starred(view, i)}", _remarks(view, i)]))
+        for i in shown
+    ]
+    elements = [line("\n".join(entries[:_MENU_IN_SIGHT]))]
+    if rest := entries[_MENU_IN_SIGHT:]:
+        elements.append(folded(view.pen.say("show_more"), [line("\n".join(rest))]))
+    return [*elements, *_left_out(view, len(question.choices) - len(shown))]
+
+
+def _confirmation(view: View) -> Element:
+    grave = view.question.risk in ("high", "critical")
+    kinds = ["primary_filled" if view.is_recommended(index) else "default" for index in (0, 1)]
+    if not view.is_recommended(0):
+        kinds[0] = "danger" if grave else "primary"
+    return row([button(view.label(i), view.value(picks=[i]), kinds[i]) for i in (0, 1)])
+
+
+def _default_of_its_own(view: View) -> list[Element]:
+    """A default that is none of the options, such as that of a typed value."""
+    default, question = view.question.default, view.question
+    if (
+        default is None
+        or default.picks
+        or view.private
+        or (question.multiple and not default.value)
+    ):
+        return []
+    label = view.pen.say("use", label=short(view.answer(default), _LABEL))
+    return [button(f"★ {label}", view.value("default"), "primary_filled")]
+
+
+def _one_of(view: View, indices: Sequence[int]) -> list[Element]:
+    if len(indices) > view.pen.room.buttons:
+        starred = [piece for i in indices if view.is_recommended(i) for piece in _option(view, i)]
+        picker = _picker(view, indices, "select_static", "choose")
+        form = _form("pick", [picker, _submit(view, "pick_one", "submit")])
+        return [*starred, form, *_left_out(view, len(indices) - len(picker["options"]))]
+    if view.private and view.question.kind != "confirm":
+        marks = [button(view.label(index), view.value(picks=[index])) for index in indices]
+        return [row(marks[at : at + _MARKS_ACROSS]) for at in range(0, len(marks), _MARKS_ACROSS)]
+    return [piece for index in indices for piece in _option(view, index)]
+
+
+def _option(view: View, index: int) -> list[Element]:
+    choice, label, pen = view.question.choices[index], view.label(index), view.pen
+    grave = choice.reversible is False or choice.risk in ("high", "critical")
+    is_starred = view.state.is_open and view.is_recommended(index)
+    kind = "danger" if grave else "primary_filled" if is_starred else "default"
+    text, remarks = short(label, _LABEL), _remarks(view, index)
+    if is_starred:
+        text, remarks = f"★ {text}", " · ".join(filter(None, [pen.say("recommended"), remarks]))
+    elif not view.state.is_open and view.question.kind != "confirm":
+        text = pen.say("use", label=text)
+    # A phone's button shows one short line, so a long label is given whole below it.
+    below = "\n".join(filter(None, [label if len(label) > _GLANCE else "", remarks]))
+    pieces = [button(text, view.value(picks=[index]), kind)]
+    if below:
+        pieces.append({**note(below, "red" if grave else "grey"), "margin": "-4px 0 4px 0"})
+    return pieces
+
+
+def _several(view: View, indices: Sequence[int]) -> list[Element]:
+    left_out = 0
+    if len(indices) > view.pen.room.buttons:
+        picker = _picker(view, indices, "multi_select_static", "choose_any")
+        listed = [int(option["value"]) for option in picker["options"]]
+        ticked = [str(index) for index in listed if view.is_recommended(index)]
+        fields, left_out = [{**picker, "selected_values": ticked}], len(indices) - len(listed)
+    else:
+        fields = [
+            {
+                "tag": "checker",
+                "name": f"{taps.CHECK}{index}",
+                "checked": view.is_recommended(index),
+                "text": plain(
+                    "\n".join(filter(None, [_starred(view, index), _remarks(view, index)]))
+                ),
+            }
+            for index in indices
+        ]
+    fields += [_text_field(view)] if view.question.takes_text else []
+    submit = _submit(view, "pick_several", "submit", picks=[])
+    return [_form("pick", [*fields, submit]), *_left_out(view, left_out)]
+
+
+def _text_form(view: View) -> list[Element]:
+    if not view.question.takes_text:
+        return []
+    return [_form("write", [_text_field(view), _submit(view, "send_text", "send")])]
+
+
+def _text_field(view: View) -> Element:
+    question = view.question
+    hint = view.pen.say("your_answer" if question.kind == "input" else "other")
+    if question.type not in (None, "str") and not view.private:
+        hint += f" ({view.pen.clean(str(question.type))})"
+    return {"tag": "input", "name": taps.TEXT, "placeholder": plain(short(hint)), "width": "fill"}
+
+
+def _picker(view: View, indices: Sequence[int], tag: str, prompt: str) -> Element:
+    def entry(index: int) -> str:
+        if view.private:
+            return view.marks[index]
+        badges = present.option_badges(view.question, view.question.choices[index])
+        return " · ".join([f"{view.marks[index]}. {_starred(view, index, 60)}", *badges])
+
+    return {
+        "tag": tag,
+        "name": taps.SELECT,
+        "width": "fill",
+        "placeholder": plain(view.pen.say(prompt)),
+        "options": [{"text": plain(entry(i)), "value": str(i)} for i in _first(view, indices)],
+    }
+
+
+def _first(view: View, indices: Sequence[int]) -> list[int]:
+    """As many as there is room for, with the recommended ones among them."""
+    ranked = sorted(indices, key=lambda index: not view.is_recommended(index))
+    return sorted(ranked[: view.pen.room.listed])
+
+
+def _left_out(view: View, count: int) -> list[Element]:
+    return [note(view.pen.say("more_options", count=count))] if count else []
+
+
+def _starred(view: View, index: int, limit: int = 1000) -> str:
+    label = short(view.label(index), limit)
+    return view.pen.say("starred", label=label) if view.is_recommended(index) else label
+
+
+def _remarks(view: View, index: int) -> str:
+    choice = view.question.choices[index]
+    if view.private:
+        return ""
+    consequence = view.pen.clean(choice.consequence or "")
+    return " · ".join(filter(None, [consequence, *present.option_badges(view.question, choice)]))
+
+
+def _submit(view: View, name: str, word: str, **value: object) -> Element:
+    label = view.pen.say(word)
+    return button(
+        label, view.value("answer", **value), "primary", name=name, form_action_type="submit"
+    )
+
+
+def _form(name: str, elements: list[Element]) -> Element:
+    return {"tag": "form", "name": name, "vertical_spacing": "8px", "elements": elements}

@@ -1,0 +1,91 @@
+"""What a card may show of a question. All of a user's text leaves through `Pen.clean`."""
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ...._core import present, replies
+from ...._core.model import Answer, Origin, State
+from ...._core.times import span
+from ..words import say
+from .elements import short
+from .fit import Room, cut
+
+
+class Detail(enum.IntEnum):
+    """Each step shows less, for when the service has refused the one before."""
+
+    FULL = 0
+    NO_FIGURES = 1
+    NO_CONTEXT = 2
+    NO_TEXT = 3
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How an answer can get from the chat to the run."""
+
+    way: Literal["buttons", "typed", "deaf", "no_allowlist", "one_way", "gone"]
+    seal: str = ""  # who may tap
+    relay: bool = True  # the run reads the chat, so another host can leave a tap there
+
+
+@dataclass(frozen=True)
+class Pen:
+    language: str
+    redact: Callable[[str], str]
+    detail: Detail
+    room: Room
+
+    def say(self, key: str, **values: object) -> str:
+        return say(self.language, key, **values)
+
+    def clean(self, text: str, limit: int | None = None, joint: str = " ") -> str:
+        """Redacted first, since a secret cut in two would no longer be recognised."""
+        text = present.printable(self.redact(text).replace("\r\n", "\n"))
+        return cut(text, self.room.note if limit is None else limit, self.language, joint)
+
+    def message(self, text: str) -> str:
+        if self.detail == Detail.NO_TEXT:
+            return self.say("no_text")
+        return self.clean(text, self.room.text)
+
+    def origin(self, origin: Origin, at: float) -> str:
+        parts = [short(self.clean(part), 48) for part in (origin.source, origin.host)]
+        if origin.started_at and at - origin.started_at >= 60:
+            minutes = (at - origin.started_at) // 60
+            parts.append(self.say("running", time=span(minutes * 60, self.language)))
+        return "" if self.detail == Detail.NO_TEXT else " · ".join(filter(None, parts))
+
+
+class View:
+    def __init__(self, state: State, reach: Reach, pen: Pen) -> None:
+        question = state.question
+        if pen.detail == Detail.NO_TEXT:
+            question = replace(question, private=True)
+        self.state, self.question = replace(state, question=question), question
+        self.reach, self.pen, self.private = reach, pen, question.private
+        self.marks = replies.menu(question)
+
+    def label(self, index: int) -> str:
+        if self.question.kind == "confirm":
+            return self.pen.say(("approve", "deny")[index])
+        if self.private:
+            return self.marks[index]
+        return self.pen.clean(self.question.choices[index].label)
+
+    def answer(self, answer: Answer) -> str:
+        if self.question.kind == "confirm" and answer.picks:
+            return self.label(answer.picks[0])
+        return self.pen.clean(present.label(self.question, answer, outside=True))
+
+    def is_recommended(self, index: int) -> bool:
+        return not self.private and present.is_recommended(self.question, index)
+
+    def value(self, action: str = "answer", **more: object) -> dict[str, object]:
+        """What a button carries: enough for any process of the app to deal with the tap."""
+        value = {"id": self.question.id, "do": action, "who": self.reach.seal, **more}
+        if self.pen.language != "en":
+            value["lang"] = self.pen.language
+        return value if self.reach.relay else {**value, "relay": False}

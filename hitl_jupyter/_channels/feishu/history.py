@@ -1,0 +1,76 @@
+"""The recent part of a chat, as one look at it found it."""
+
+import math
+
+from .api import Api
+from .messages import Message, from_listing
+
+# A card further back than either no longer counts as an open question.
+LOOK_BACK = 7 * 86400
+_PAGES_BACK = 4
+_PAGES_OF_NEWS = 20
+
+
+class History:
+    """Reads as few pages as it can, since each is a call from the monthly quota."""
+
+    def __init__(self, api: Api, chat_id: str, start: float) -> None:
+        self._api, self._chat_id, self._start = api, chat_id, start
+        self._found: dict[str, Message] = {}  # newest first
+        self._next: str | None = None
+        self._pages = 0
+        self._turn_page()
+
+    @property
+    def messages(self) -> list[Message]:
+        """Oldest first."""
+        # Those of the same millisecond keep the service's order.
+        return sorted(self._found.values(), key=lambda message: -message.created)[::-1]
+
+    def get(self, message_id: str) -> Message | None:
+        return self._found.get(message_id)
+
+    def read_back_to(self, moment: float, pages: int = _PAGES_OF_NEWS) -> None:
+        while self._next and self._pages < pages:
+            if any(message.created < moment for message in self._found.values()):
+                return
+            self._turn_page()
+
+    def read_thread(self, thread_id: str) -> None:
+        """A chat's listing leaves out the replies in its threads."""
+        items, _ = self._api.list_messages("thread", thread_id)
+        for message in map(from_listing, items):
+            self._found.setdefault(message.id, message)
+
+    def was_answered(self, message: Message) -> bool:
+        """Whether a bot has replied to it, which is how processes tell each other it is done."""
+        return any(m.parent_id == message.id and not m.from_user for m in self._found.values())
+
+    def card_of(self, question_id: str, sender: str | None = None) -> Message | None:
+        self.read_back_to(-math.inf, _PAGES_BACK)
+        cards = (m for m in self._found.values() if m.card and m.card[0] == question_id)
+        return next((card for card in cards if sender in (None, card.sender)), None)
+
+    def open_when(self, sent: Message) -> dict[str, Message]:
+        """The latest card of each question that may have been open when a message was sent.
+
+        One that has closed since is among them: this very message may have closed it.
+        """
+        self.read_back_to(-math.inf, _PAGES_BACK)
+        earlier, latest, passed = set(), {}, False
+        for message in self.messages:
+            passed = passed or message.id == sent.id or message.created > sent.created
+            if message.card:
+                latest[message.card[0]] = message
+                if not passed:
+                    earlier.add(message.card[0])
+        return {
+            name: card
+            for name, card in latest.items()
+            if name in earlier and (card.card == (name, "open") or card.updated >= sent.created)
+        }
+
+    def _turn_page(self) -> None:
+        items, self._next = self._api.list_messages("chat", self._chat_id, self._start, self._next)
+        self._found.update((message.id, message) for message in map(from_listing, items))
+        self._pages += 1

@@ -1,0 +1,186 @@
+"""Reads the chat for typed replies and relayed taps, on events and on a thrifty schedule."""
+
+import math
+import queue
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ..._core.model import Question, State
+from ..._core.protocols import Sink
+from . import schedule
+from .api import Api
+from .audience import Audience
+from .errors import ServiceError
+from .history import LOOK_BACK, History
+from .messages import Message
+from .register import Posted, Register
+from .typed import Hint, Typed, names_an_id
+
+_RETRY, _RETRY_HOPELESS = 15.0, 3600.0
+# A tap made just before the deadline is still on its way through the other host.
+_RELAY_TIME = 0.8
+
+
+class Wait(NamedTuple):
+    """A question that is open or unreviewed."""
+
+    state: State
+    posted: Posted
+    since: float  # when its card was sent, or it was settled
+
+
+Awaited = Mapping[str, Wait]
+
+
+class Reader:
+    """`on_event` is for the socket's threads, and all else for the channel's worker."""
+
+    def __init__(
+        self,
+        api: Api,
+        sink: Sink,
+        audience: Audience,
+        register: Register,
+        redact: Callable[[str], str],
+    ) -> None:
+        self.problem: ServiceError | None = None  # why the last read failed
+        self._api, self._sink, self._audience, self._register = api, sink, audience, register
+        self._typed = Typed(api, sink, audience, register, redact)
+        self._events: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._unplaced: dict[str, Message] = {}
+        self._threads: dict[str, str] = {}  # by the id of the card at the root
+        self._last_read = -math.inf
+        self._read_up_to = -math.inf  # on the service's clock
+        self._hurried = False
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether reading will fail until a person acts."""
+        return self.problem is not None and not self.problem.retry
+
+    def on_event(self, message: Message) -> None:
+        """A reply that names its card is handed in here, since the worker may be in a hung call."""
+        if named := self._typed.named(message, None):
+            self._typed.send(self._typed.take(message, named[1]))
+        elif message.from_user and message.text:
+            self._events.put(message)
+            self._sink.wake()
+
+    def hurry(self) -> None:
+        """Read at the next chance: something may have been missed."""
+        self._hurried = True
+
+    def due(self, awaited: Awaited) -> float:
+        if not awaited:
+            return math.inf
+        times = [self._due(wait) for wait in awaited.values()]
+        if self.problem is None or self._last_read < max(wait.since for wait in awaited.values()):
+            return min(times)
+        pause = max(_RETRY, self.problem.after) if self.problem.retry else _RETRY_HOPELESS
+        return max(self._last_read + pause, min(times) if self.is_blind else 0.0)
+
+    def poll(self, awaited: Awaited, final: bool) -> None:
+        self._sort_events(awaited)
+        hurried, self._hurried = self._hurried and not self.is_blind, False
+        if not awaited or not (final or hurried or self._sink.now() >= self.due(awaited)):
+            self._typed.send(self._unverified(awaited) if self.is_blind else [])
+            return
+        hints, history = self._read(awaited)
+        if final and history is not None and self._others_listen(history):
+            time.sleep(_RELAY_TIME)
+            hints += self._read(awaited)[0]
+        # Last, so that a slow hint keeps no answer from its deadline.
+        self._typed.send(hints)
+
+    def _due(self, wait: Wait) -> float:
+        last = max(self._last_read, wait.since)
+        pause = schedule.pause_while_open if wait.state.is_open else schedule.pause_while_unreviewed
+        return last + pause(last - wait.since)
+
+    def _sort_events(self, awaited: Awaited) -> None:
+        """Keep the events that only a look at the chat can place. Group talk is not worth one."""
+        chats = {wait.posted.chat_id for wait in awaited.values()}
+        while not self._events.empty():
+            message = self._events.get()
+            if named := self._typed.named(message, None):  # it had overtaken its card
+                self._typed.send(self._typed.take(message, named[1]))
+            elif message.chat_id in chats and (
+                self._typed.may_be_bare(message, _open(awaited))
+                or (message.sender in self._audience.allowed and self._may_name(message))
+            ):
+                self._unplaced[message.id] = message
+                self._hurried = True
+
+    def _may_name(self, message: Message) -> bool:
+        return names_an_id(message) or self._register.by_message(message.root_id) is not None
+
+    def _read(self, awaited: Awaited) -> tuple[list[Hint], History | None]:
+        self._last_read = self._sink.now()
+        cards = [wait.posted for wait in awaited.values()]
+        oldest = min(posted.created for posted in cards)
+        hints: list[Hint] = []
+        try:
+            history = History(self._api, cards[-1].chat_id, oldest - LOOK_BACK)
+            history.read_back_to(max(oldest, self._read_up_to))
+            self._follow_threads(history, cards)
+            listed = history.messages
+            unlisted = [m for m in self._unplaced.values() if history.get(m.id) is None]
+            for message in [*listed, *unlisted]:
+                if not (self._typed.is_done(message) or history.was_answered(message)):
+                    hints += self._consider(message, history, awaited)
+        except ServiceError as error:
+            self.problem = error
+            return hints + (self._unverified(awaited) if self.is_blind else []), None
+        self.problem = None
+        self._unplaced.clear()
+        self._read_up_to = max([self._read_up_to, *(message.created for message in listed)])
+        return hints, history
+
+    def _follow_threads(self, history: History, cards: list[Posted]) -> None:
+        threads = {}
+        for posted in cards:
+            listed = history.get(posted.message_id)
+            if thread := (listed and listed.thread_id) or self._threads.get(posted.message_id):
+                threads[posted.message_id] = thread
+                history.read_thread(thread)
+        self._threads = threads
+
+    def _consider(self, message: Message, history: History, awaited: Awaited) -> list[Hint]:
+        came_here = message.id in self._unplaced
+        if named := self._typed.named(message, history):
+            posted, reply = named
+            card = history.get(posted.message_id)
+            # Other processes read for themselves, but a provisional card may outlive its own.
+            orphan = card is not None and card.card == (posted.question_id, "provisional")
+            ours = self._register.is_own(posted.question_id)
+            return self._typed.take(message, reply) if ours or orphan or came_here else []
+        language = _language(awaited)
+        if names_an_id(message):
+            return self._typed.take_stray(message, history, language) if came_here else []
+        asked = {
+            name: question
+            for name, question in _open(awaited).items()
+            if awaited[name].posted.created <= message.created
+        }
+        if (asked or came_here) and self._typed.may_be_bare(message, asked):
+            return self._typed.take_bare(message, history, language)
+        return []
+
+    def _unverified(self, awaited: Awaited) -> list[Hint]:
+        """With no listing, nobody can tell that a bare reply has only one question to go to."""
+        unplaced, self._unplaced = self._unplaced.values(), {}
+        bare = [m for m in unplaced if not m.parent_id and not names_an_id(m)]
+        return [h for m in bare for h in self._typed.take_bare(m, None, _language(awaited))]
+
+    def _others_listen(self, history: History) -> bool:
+        live = (m.card[0] for m in history.messages if m.card and m.card[1] != "closed")
+        return any(self._register.by_question(name) is None for name in live)
+
+
+def _open(awaited: Awaited) -> dict[str, Question]:
+    return {name: wait.state.question for name, wait in awaited.items() if wait.state.is_open}
+
+
+def _language(awaited: Awaited) -> str:
+    return next((wait.state.question.language for wait in awaited.values()), "en")

@@ -1,0 +1,140 @@
+"""One long connection: pings, joining and acks. Each push is handled on a thread of its own."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
+
+from ..._core.model import Json
+from . import frames
+from .api import Api
+from .errors import ServiceError
+from .frames import Frame
+from .web import dumps, is_local, loads
+
+# Takes an event, and a function to call with the response, or None, within three seconds.
+Handler = Callable[[dict[str, Json], Callable[[Json], None]], None]
+
+_log = logging.getLogger("hitl_jupyter")
+# Outside the logging tree: at DEBUG, websockets prints the address's ticket and all that is typed.
+_MUTE = logging.Logger("hitl_jupyter.socket", logging.CRITICAL + 1)
+_PROXY = "A proxy or firewall may block WebSockets: allow them, or type replies in the chat"
+
+
+class Socket:
+    """Connects on creation, or raises ServiceError."""
+
+    def __init__(self, api: Api) -> None:
+        from websockets.exceptions import InvalidStatus, WebSocketException
+        from websockets.sync.client import connect
+
+        if not api.credentials.has_secret:
+            message = "buttons need FEISHU_APP_ID and FEISHU_APP_SECRET, and a token is not enough"
+            raise ServiceError("fatal", f"{message}. Set both, or type replies in the chat")
+        url, self.config = api.discover()
+        self._service = int(parse_qs(urlsplit(url).query).get("service_id", ["0"])[0])
+        self._handling: list[threading.Thread] = []
+        try:
+            self._wire = connect(
+                url,
+                proxy=None if is_local(url) else True,
+                close_timeout=0.5,
+                max_size=2**24,
+                logger=_MUTE,
+            )
+        except InvalidStatus as error:
+            headers = {k.lower(): v for k, v in error.response.headers.raw_items()}
+            raise _refusal(error.response.status_code, headers) from None
+        except (WebSocketException, OSError, EOFError, ImportError) as error:
+            message = f"the long connection failed ({type(error).__name__}). {_PROXY}"
+            raise ServiceError("later", message) from None
+
+    def serve(self, handle: Handler) -> None:
+        """Returns when the connection has ended and all that it brought has been handled."""
+        from websockets.exceptions import ConnectionClosed
+
+        joiner, pinged = frames.Joiner(), -float("inf")
+        while True:
+            interval = max(1, self.config.get("PingInterval") or 120)
+            if time.monotonic() >= pinged + interval:
+                pinged = time.monotonic()
+                self._send(Frame(service=self._service, headers=(("type", "ping"),)))
+            try:
+                data = self._wire.recv(pinged + interval - time.monotonic(), decode=False)
+                frame = frames.decode(data)
+                if frame.method == frames.CONTROL:
+                    self.config.update(loads(frame.payload))
+                elif whole := joiner.add(frame, time.monotonic()):
+                    self._dispatch(whole, handle)
+            except (TimeoutError, ValueError):  # time to ping, or a frame that is none of ours
+                continue
+            except ConnectionClosed:
+                self._finish(3.0)
+                return
+
+    def close(self, patience: float = 3.0) -> None:
+        """Lets pushes under way be acknowledged first. Any thread may call it."""
+        self._finish(patience)
+        self._wire.close()
+
+    def _finish(self, patience: float) -> None:
+        end = time.monotonic() + patience
+        for thread in self._handling:
+            thread.join(max(0.0, end - time.monotonic()))
+
+    def _dispatch(self, frame: Frame, handle: Handler) -> None:
+        thread = threading.Thread(
+            target=self._handle, args=(frame, handle), name="hitl-feishu-push", daemon=True
+        )
+        try:
+            thread.start()
+        except RuntimeError:  # the interpreter is exiting, and starts no more threads
+            self._handle(frame, handle)
+        else:
+            self._handling = [*filter(threading.Thread.is_alive, self._handling), thread]
+
+    def _handle(self, frame: Frame, handle: Handler) -> None:
+        began, acked = time.monotonic(), threading.Event()
+
+        def ack(response: Json, code: int = 200) -> None:
+            if acked.is_set():
+                return
+            acked.set()
+            body: dict[str, object] = {"code": code}
+            if response is not None:
+                body["data"] = base64.b64encode(dumps(response).encode()).decode()
+            took = ("biz_rt", str(round((time.monotonic() - began) * 1000)))
+            self._send(replace(frame, headers=(*frame.headers, took), payload=dumps(body).encode()))
+
+        try:
+            handle(loads(frame.payload), ack)
+        except Exception:
+            ack(None, 500)
+            _log.exception("hitl: a Feishu event could not be handled; please report it")
+        ack(None)
+
+    def _send(self, frame: Frame) -> None:
+        from websockets.exceptions import ConnectionClosed
+
+        with contextlib.suppress(ConnectionClosed):  # `serve` will hear of it too
+            self._wire.send(frames.encode(frame))
+
+
+def _refusal(status: int, headers: dict[str, str]) -> ServiceError:
+    verdict = headers.get("handshake-status")
+    if verdict == "514" and headers.get("handshake-autherrcode") == "1000040350":
+        message = "the app has 50 long connections already. End some runs, or use a second app"
+        return ServiceError("fatal", message, 1000040350)
+    if verdict == "403":
+        return ServiceError(
+            "fatal",
+            "the app may not open a long connection. Choose that mode under Events and under "
+            "Callbacks in the developer console, then publish a new version",
+        )
+    return ServiceError("later", f"the long connection was refused (HTTP {status}). {_PROXY}")

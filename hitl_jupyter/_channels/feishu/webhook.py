@@ -1,0 +1,89 @@
+"""A group's custom bot. It can post but not hear or update, and it needs no app and no quota."""
+
+import base64
+import hmac
+import math
+from collections.abc import Callable
+from typing import Literal
+
+from ..._core.model import Json, Notice, State
+from ..._core.protocols import Sink
+from .cards import WEBHOOK_BYTES, Detail, Reach, notice_card, question_card
+from .errors import ServiceError
+from .notices import Notices
+from .post import with_less
+from .web import TIMEOUT, Web, patiently
+
+_KEPT = 500
+
+
+def sign(timestamp: str, secret: str) -> str:
+    # As the service has it: the string to sign is the key, and the message is empty.
+    return base64.b64encode(hmac.digest(f"{timestamp}\n{secret}".encode(), b"", "sha256")).decode()
+
+
+class Webhook:
+    name = "webhook"
+
+    def __init__(
+        self,
+        url: str,
+        secret: str | None,
+        role: Literal["remote", "standby"],
+        redact: Callable[[str], str],
+        timeout: float = TIMEOUT,
+    ) -> None:
+        self.role = role
+        self._url, self._secret, self._redact = url, secret, redact
+        self._web = Web(timeout)
+        self._notices = Notices(lambda: self._notice, burst=1)
+        self._told: dict[str, object] = {}
+
+    def start(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def show(self, state: State) -> None:
+        """Each call is a new message, so only the question, its outcome and a review get one."""
+        name, news = state.question.id, (state.decision, state.review)
+        if self._told.get(name) == news:
+            return
+
+        def redact(text: str) -> str:
+            return self._redact(state.redact(text))
+
+        reach = Reach("one_way")
+        self._send(lambda detail: question_card(state, reach, redact, detail, {}, WEBHOOK_BYTES))
+        self._told[name] = news
+        if len(self._told) > _KEPT:
+            del self._told[
+                next((n for n, told in self._told.items() if told != (None, None)), name)
+            ]
+
+    def notify(self, notice: Notice) -> None:
+        self._notices.offer(notice, self._sink.now())
+
+    def poll(self, final: bool) -> float | None:
+        due = self._notices.release(self._sink.now())
+        return None if math.isinf(due) else max(0.0, due - self._sink.now())
+
+    def close(self) -> None:
+        self._notices.release(self._sink.now(), everything=True)
+        self._web.close()
+
+    def _notice(self, notice: Notice) -> None:
+        self._send(lambda detail: notice_card(notice, self._redact, detail, {}, WEBHOOK_BYTES))
+
+    def _send(self, draw: Callable[[Detail], Json]) -> None:
+        detail = Detail.FULL
+        while True:
+            try:
+                return self._post(draw(detail))
+            except ServiceError as error:
+                detail = with_less(detail, error)
+
+    def _post(self, card: Json) -> None:
+        body = {"msg_type": "interactive", "card": card}
+        if self._secret:
+            timestamp = str(int(self._sink.now()))
+            body |= {"timestamp": timestamp, "sign": sign(timestamp, self._secret)}
+        patiently(lambda: self._web.call("POST", self._url, json=body))
