@@ -46,8 +46,8 @@ def yes_or_no(text: str) -> bool | None:
 
 def menu(question: Question) -> list[str]:
     """Each option's mark: letters where a number could be mistaken for a value."""
-    count = range(len(question.choices))
-    return [_letter(i) if _is_numeric(question) else str(i + 1) for i in count]
+    lettered = _is_numeric(question)
+    return [_letter(i) if lettered else str(i + 1) for i in range(len(question.choices))]
 
 
 def match(question: Question, text: str) -> tuple[int, ...] | None:
