@@ -42,6 +42,9 @@ class Listener:
         while not self._stopping.is_set():
             try:
                 socket = self._socket = Socket(self._api)
+                if self._use(socket) >= _STEADY:
+                    pause = _FIRST_PAUSE
+                longest = max(1, socket.config.get("ReconnectInterval") or longest)
             except ServiceError as error:
                 self._note(str(error))
                 if not error.retry:
@@ -49,10 +52,6 @@ class Listener:
                 pause = max(pause, error.after)
             except Exception as error:  # a response of a shape that we do not know
                 self._note(f"the long connection failed ({type(error).__name__}). Run: hitl doctor")
-            else:
-                if self._use(socket) >= _STEADY:
-                    pause = _FIRST_PAUSE
-                longest = max(1, socket.config.get("ReconnectInterval") or longest)
             # Not the shared generator: drawing from it would change a seeded experiment.
             self._stopping.wait(pause * random.SystemRandom().uniform(0.5, 1.0))
             pause = min(2 * pause, longest)

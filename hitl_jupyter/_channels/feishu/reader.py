@@ -152,7 +152,9 @@ class Reader:
             posted, reply = named
             card = history.get(posted.message_id)
             # Other processes read for themselves, but a provisional card may outlive its own.
-            orphan = card is not None and card.card == (posted.question_id, "provisional")
+            # Whatever came before that card's last change, its owner has dealt with.
+            left = card if card and card.card == (posted.question_id, "provisional") else None
+            orphan = left is not None and message.created >= left.updated
             ours = self._register.is_own(posted.question_id)
             return self._typed.take(message, reply) if ours or orphan or came_here else []
         language = _language(awaited)

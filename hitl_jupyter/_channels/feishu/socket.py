@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 from ..._core.model import Json
@@ -41,13 +42,10 @@ class Socket:
         self._service = int(parse_qs(urlsplit(url).query).get("service_id", ["0"])[0])
         self._handling: list[threading.Thread] = []
         try:
-            self._wire = connect(
-                url,
-                proxy=None if is_local(url) else True,
-                close_timeout=0.5,
-                max_size=2**24,
-                logger=_MUTE,
-            )
+            proxy: Literal[True] | None = None if is_local(url) else True
+            opening = connect(url, proxy=proxy, close_timeout=0.5, max_size=2**24, logger=_MUTE)
+            # Newer releases of websockets warn unless it is entered. `close` ends it.
+            self._wire = opening.__enter__()
         except InvalidStatus as error:
             headers = {k.lower(): v for k, v in error.response.headers.raw_items()}
             raise _refusal(error.response.status_code, headers) from None

@@ -84,7 +84,7 @@ class Web:
         if isinstance(code, int):
             raise refusal(code, str(body.get("msg", "")), status, scope, after)
         message = f"{_host(url)} gave HTTP {status} and no result. {_NETWORK}"
-        raise ServiceError("lost", message, after=after)
+        raise ServiceError("later" if status in (429, 503) else "lost", message, after=after)
 
     def close(self) -> None:
         with self._lock:

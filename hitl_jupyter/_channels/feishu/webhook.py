@@ -3,6 +3,7 @@
 import base64
 import hmac
 import math
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Literal
 
@@ -15,6 +16,11 @@ from .post import with_less
 from .web import TIMEOUT, Web, patiently
 
 _KEPT = 500
+# Unlike an app, a custom bot has no way to say that two requests are the same message.
+_UNCONFIRMED = (
+    "undelivered, as far as is known: the custom bot did not confirm the message, and a second "
+    "try could post it twice. Check the network and any proxy"
+)
 
 
 def sign(timestamp: str, secret: str) -> str:
@@ -37,7 +43,7 @@ class Webhook:
         self._url, self._secret, self._redact = url, secret, redact
         self._web = Web(timeout)
         self._notices = Notices(lambda: self._notice, burst=1)
-        self._told: dict[str, object] = {}
+        self._told: OrderedDict[str, tuple[object, ServiceError | None]] = OrderedDict()
 
     def start(self, sink: Sink) -> None:
         self._sink = sink
@@ -45,19 +51,15 @@ class Webhook:
     def show(self, state: State) -> None:
         """Each call is a new message, so only the question, its outcome and a review get one."""
         name, news = state.question.id, (state.decision, state.review)
-        if self._told.get(name) == news:
-            return
-
-        def redact(text: str) -> str:
-            return self._redact(state.redact(text))
-
-        reach = Reach("one_way")
-        self._send(lambda detail: question_card(state, reach, redact, detail, {}, WEBHOOK_BYTES))
-        self._told[name] = news
-        if len(self._told) > _KEPT:
-            del self._told[
-                next((n for n, told in self._told.items() if told != (None, None)), name)
-            ]
+        told, doubt = self._told.get(name, (None, None))
+        if told != news:
+            doubt = self._tell(state)
+            self._told[name] = news, doubt
+            self._told.move_to_end(name)
+            if len(self._told) > _KEPT:
+                self._told.popitem(last=False)
+        if doubt is not None:
+            raise doubt
 
     def notify(self, notice: Notice) -> None:
         self._notices.offer(notice, self._sink.now())
@@ -70,8 +72,28 @@ class Webhook:
         self._notices.release(self._sink.now(), everything=True)
         self._web.close()
 
+    def _tell(self, state: State) -> ServiceError | None:
+        """Returns the error of a message that may or may not have arrived."""
+
+        def draw(detail: Detail) -> Json:
+            return question_card(state, Reach("one_way"), redact, detail, {}, WEBHOOK_BYTES)
+
+        def redact(text: str) -> str:
+            return self._redact(state.redact(text))
+
+        try:
+            self._send(draw)
+        except ServiceError as error:
+            if error.kind != "lost":
+                raise
+            return ServiceError("fatal", _UNCONFIRMED)
+        return None
+
     def _notice(self, notice: Notice) -> None:
-        self._send(lambda detail: notice_card(notice, self._redact, detail, {}, WEBHOOK_BYTES))
+        try:
+            self._send(lambda detail: notice_card(notice, self._redact, detail, {}, WEBHOOK_BYTES))
+        except ServiceError as error:
+            raise ServiceError("fatal", _UNCONFIRMED) if error.kind == "lost" else error from None
 
     def _send(self, draw: Callable[[Detail], Json]) -> None:
         detail = Detail.FULL

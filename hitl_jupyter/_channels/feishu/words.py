@@ -21,7 +21,7 @@ _WORDS = {
     ),
     "by_then": ("by {time} ({wait} after asking)", "到 {time}（提问后 {wait}）仍"),
     "plan_private": (
-        "With no answer {when}, the run goes on with its default, marked provisional.",
+        "With no answer {when}, the run goes on with its default, provisionally.",
         "若{when}无人回答，将暂用默认值继续运行。",
     ),
     "armed": (

@@ -1,0 +1,27 @@
+import pytest
+from feishu.bench import Bench, Clock
+
+from hitl_jupyter._demo.simulator import Simulator
+
+
+@pytest.fixture
+def bench(tmp_path):
+    clock = Clock()
+    with Simulator(clock=clock) as sim:
+        sim.limits.throttling = False  # a clock that stands still would never lift a limit
+        bench = Bench(sim, clock, tmp_path)
+        yield bench
+        sim.heal()
+        for host in list(bench.hosts):
+            bench.close(host)
+
+
+@pytest.fixture
+def host(bench):
+    return bench.host()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """The short waits after a busy response take no real time."""
+    monkeypatch.setattr("hitl_jupyter._channels.feishu.web._BUSY_PAUSES", (0, 0, 0, 0))

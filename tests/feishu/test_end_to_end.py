@@ -1,0 +1,242 @@
+"""Through the public calls, in real time, and in real processes where it matters."""
+
+import json
+import logging
+import random
+import subprocess
+import time
+
+import pytest
+from support.waiting import in_background, until
+
+import hitl_jupyter as hitl
+from hitl_jupyter import _transports, _wiring
+from hitl_jupyter._config import Settings
+from hitl_jupyter._core.model import Block, Notice, Origin
+from hitl_jupyter._demo.simulator import card_read
+
+OPTIONS = ["adam", "sgd", "lion"]
+# It stays, as a kernel does, until its input closes.
+KERNEL = """
+import sys
+print(hitl.ask({!r}, ["adam", "sgd", "lion"], default="adam", timeout={}), flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def kernel(phone, run, tmp_path):
+    def start(text, host=0, timeout=600, **env):
+        folder = tmp_path / f"host{host}"
+        env |= {"XDG_STATE_HOME": str(folder / "state"), "HITL_RUN_DIR": str(folder / "log")}
+        return run.start_script(KERNEL.format(text, timeout), env=env, stdin=subprocess.PIPE)
+
+    return start
+
+
+def events(folder, kind):
+    lines = (line for path in folder.rglob("*.jsonl") for line in path.read_text().splitlines())
+    return [event for event in map(json.loads, lines) if event["event"] == kind]
+
+
+def errors():
+    return [d["error"] for d in hitl.decisions()[-1].deliveries if d["error"]]
+
+
+def test_fifteen_kernels_on_three_hosts_each_get_their_own_answer(phone, kernel):
+    rng = random.Random(0)
+    names = [f"Kernel {number} of host {host}?" for host in range(3) for number in range(5)]
+    kernels = {name: kernel(name, host=name[-2]) for name in names}
+    phone.wait_for(lambda: phone.connections == len(phone.cards()) == 15, timeout=90)
+    wanted = {name: rng.choice(OPTIONS) for name in rng.sample(names, 15)}
+    for name, option in wanted.items():
+        card = phone.wait_card(name)
+        push = phone.press(card, option)
+        assert push.toast_type in ("success", "info"), push
+
+    assert {name: each.stdout.readline().strip() for name, each in kernels.items()} == wanted
+    assert {push.toast_type for push in phone.pushes} == {"success", "info"}  # both ways were used
+    phone.wait_for(lambda: all(card.text.startswith("Answered") for card in phone.cards()))
+    assert len(phone.cards()) == 15
+
+
+def test_kernels_of_one_host_share_typed_replies_under_the_askers_allowlist(
+    phone, kernel, tmp_path
+):
+    # With no listing, a reply can reach its kernel only through the one that got the event.
+    phone.remove_scopes("im:message:readonly")
+    group = {"FEISHU_TARGET": phone.group}
+    strict = kernel("Strict?", **group, FEISHU_ALLOWED_USERS=phone.user)
+    everyone = f"{phone.user},{phone.stranger}"
+    others = [kernel(f"Open {n}?", **group, FEISHU_ALLOWED_USERS=everyone) for n in range(2)]
+    phone.wait_for(lambda: phone.connections == len(phone.cards()) == 3)
+    until(lambda: len(events(tmp_path, "delivery")) >= 3)
+
+    card = phone.wait_card("Strict?")
+    for _ in range(6):
+        phone.say("lion", phone.stranger, quote=card)
+    phone.press(card, "lion", phone.stranger)
+    until(lambda: len(events(tmp_path, "refused")) == 7)
+    assert len({push.connection for push in phone.pushes}) > 1
+    assert {event["responder"] for event in events(tmp_path, "refused")} == {phone.stranger}
+
+    phone.say("sgd", quote=card)
+    phone.say("lion", phone.stranger, quote=phone.wait_card("Open 0?"))
+    phone.say("adam", quote=phone.wait_card("Open 1?"))
+    assert [each.stdout.readline() for each in (strict, *others)] == ["sgd\n", "lion\n", "adam\n"]
+
+
+def test_a_tap_on_a_dead_kernels_card_runs_nothing_and_closes_it(phone, kernel, tmp_path):
+    dead, alive = kernel("Dead?"), kernel("Alive?")
+    until(lambda: len(events(tmp_path, "delivery")) == 2)
+    dead.kill()
+    dead.wait()
+    phone.wait_for(lambda: phone.connections == 1)
+    card = phone.wait_card("Dead?")
+    assert "nothing ran" in phone.press(card, "sgd").toast
+    assert (card.text.startswith("Ended"), card.buttons) == (True, [])
+
+    until(lambda: time.time() > card.updated + 0.002)
+    phone.say("lion")
+    assert alive.stdout.readline() == "lion\n"
+
+
+def test_the_next_run_reads_a_review_left_after_the_last_one_ended(phone, run):
+    run.script('hitl.ask("First?", ["adam", "sgd"], default="adam", timeout=2)')
+    card = phone.wait_card("First?")
+    assert (card.buttons, "hitl review" in card.text) == ([], True)
+    until(lambda: time.time() > card.updated + 0.002)
+    phone.say("sgd", quote=card)
+    hitl.ask("Second?", OPTIONS, default="adam", timeout=1)
+    review = until(lambda: hitl.decisions()[0].review)
+    assert (review["verdict"], review["value"], review["by"]) == ("overturned", "sgd", phone.user)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (lambda sim: sim.hang(), "undelivered"),
+        (lambda sim: sim.fail("send", 99991400, times=None), "rate limit"),
+        (lambda sim: sim.exhaust_quota(), "quota is used up"),
+        (lambda sim: sim.stop(), "cannot connect"),
+    ],
+    ids=["hung", "throttling", "exhausted", "down"],
+)
+def test_a_broken_service_moves_no_deadline_and_is_shown_and_logged(phone, capsys, fault, words):
+    fault(phone)
+    assert hitl.ask("Optimiser?", OPTIONS, default="sgd", timeout=1) == "sgd"
+    state = hitl.decisions()[-1]._entry.state
+    assert 0 <= state.decision.at - state.deadline <= 3
+    until(lambda: any(words in error for error in errors()))
+    shown = []
+    until(lambda: shown.append(capsys.readouterr().err) or words in "".join(shown))
+    phone.heal()
+
+
+def test_a_restart_is_shown_and_logged_and_the_card_works_again(phone):
+    answer = in_background(hitl.ask, "Optimiser?", OPTIONS, default="adam")
+    card = phone.wait_card("Optimiser?")
+    until(lambda: hitl.decisions()[-1].deliveries)
+    phone.stop()
+    until(lambda: any("cannot connect" in error for error in errors()))
+    phone.start()
+    phone.wait_for(lambda: phone.connections and card.buttons)
+    until(lambda: hitl.decisions()[-1].deliveries[-1]["error"] is None)
+    phone.press(card, "sgd")
+    assert answer.result(30) == "sgd"
+    assert len(phone.cards()) == 1
+
+
+@pytest.mark.parametrize("app_works", [True, False])
+def test_the_custom_bot_stands_by_for_the_app(phone, monkeypatch, app_works):
+    for name, value in phone.webhook_env().items():
+        monkeypatch.setenv(name, value)
+    if not app_works:
+        phone.exhaust_quota()
+    hitl.ask("Optimiser?", OPTIONS, default="adam", timeout=1)
+    phone.wait_card("Provisional")
+    senders = [card.sender for card in phone.cards()]
+    assert senders == ([phone.app.app_id] if app_works else ["webhook"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "fix"),
+    [
+        ({"feishu_app_id": "cli_1", "target": "ou_1"}, "FEISHU_APP_SECRET"),
+        ({"feishu_token": "t-1"}, "FEISHU_TARGET"),
+        ({"feishu_token": "t-1", "target": "me"}, "FEISHU_TARGET"),
+        ({"transport": "webhook"}, "FEISHU_WEBHOOK_URL"),
+    ],
+)
+def test_a_missing_setting_is_named(settings, fix):
+    warnings = []
+    _transports.build(Settings(**settings), warnings.append)
+    assert fix in warnings[0]
+
+
+def test_nothing_is_loaded_or_called_for_a_question_that_never_escalates(phone, run):
+    result = run.script("""
+        import sys
+        hitl.ask("Minor?", ["a", "b"], default="a", severity="low", timeout=0.1)
+        print([name for name in ("httpx", "websockets") if name in sys.modules])
+    """)
+    assert (result.stdout, phone.calls) == ("[]\n", [])
+
+
+def test_a_card_is_closed_when_its_process_exits(phone, run):
+    script = """
+        import sys, threading
+        threading.Thread(target=hitl.confirm, args=["Go on?"], daemon=True).start()
+        sys.stdin.read()
+    """
+    process = run.start_script(script, stdin=subprocess.PIPE, env={"PYTHONWARNINGS": "default"})
+    card = phone.wait_card("Go on?")
+    assert "Warning" not in run.finish(process).stderr
+    assert (card.text.startswith("Cancelled"), card.buttons) == (True, [])
+
+
+def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, caplog, capsys):
+    caplog.set_level(logging.DEBUG)
+    for name, value in {**phone.webhook_env(), "WANDB_API_KEY": "w4ndb-s3cret"}.items():
+        monkeypatch.setenv(name, value)
+    secrets = ["w4ndb-s3cret", "hf_" + "x9" * 15, phone.app.secret, phone.webhook_secret]
+    markup = '<at user_id="all"></at> [x](http://127.0.0.1:9/) **b**'
+    bait = " ".join([markup, *secrets, phone.webhook_url])
+    monkeypatch.setattr(_wiring.Runtime, "origin", lambda self: Origin(bait, bait))
+
+    def refuse(text):
+        if text != bait:
+            raise ValueError(bait)
+        return text
+
+    phone.fail("send", 503)  # which brings in the custom bot as well
+    options = [hitl.Option(n, label=f"{n} {bait}", consequence=bait) for n in ("one", "two")]
+    context = [bait, {bait: bait}, [{bait: bait}], RuntimeError(bait)]
+    answer = in_background(
+        hitl.ask, bait, options, default="one", why=bait, context=context, other=True, type=refuse
+    )
+    card = phone.wait_for(lambda: next((c for c in phone.cards() if c.buttons), None))
+    until(lambda: hitl.decisions()[-1].deliveries[-1]["error"] is None)
+    phone.say(f"not {bait}", quote=card)
+    hint = phone.wait_for(lambda: [m for m in phone.messages() if m.parent_id and not m.from_user])
+    phone.press(card, "Send", form={"text": f"not {bait}"})
+    phone.press(card, "Send", form={"text": bait})
+    assert answer.result(30) == bait
+    runtime = _wiring.current()
+    settings, in_notice = runtime.settings(), bait.replace("w4ndb-s3cret", "")
+    notice = Notice("k", in_notice, 0.0, context=(Block("code", in_notice, in_notice),))
+    for channel in runtime.remote_channels(settings):
+        runtime.desk(settings).notify(notice, channel, lambda error: None)
+    phone.wait_for(lambda: len(phone.cards()) == 5)
+    _wiring.close()
+
+    cards = [version for each in phone.cards() for version in each.versions]
+    toasts = [push.toast for push in phone.pushes]
+    ours = [r.getMessage() for r in caplog.records if not r.name.startswith("tornado")]
+    everything = json.dumps([cards, hint[0].text, toasts, ours, capsys.readouterr().err])
+    assert "[redacted]" in card.text
+    assert [s for s in [*secrets, phone.webhook.token, "device_id"] if s in everything] == []
+    assert {"markdown", "lark_md"}.isdisjoint(node["tag"] for node in card_read.nodes(cards))
+    for live in (hint[0].text, *(each["config"]["summary"]["content"] for each in cards)):
+        assert "<at" not in live
+        assert "](" not in live
