@@ -65,6 +65,8 @@ class Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
+        # Intermixed parsing reuses the usage as a template, and a magic's has a % in it.
+        self.usage = self.format_usage().removeprefix("usage: ").replace("%", "%%")
         flags = self._option_string_actions
         for word in words[: words.index("--")] if "--" in words else words:
             flag = word.partition("=")[0]
