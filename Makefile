@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup browser
+.PHONY: demo test test-install lint setup browser
 
 demo: .venv/.demo
 	$(BIN)/hitl demo
 
 test: setup browser
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+
+test-install: setup browser
+	$(BIN)/pytest -m install $(ARGS)
 
 lint: .venv/.dev js/node_modules
 	$(BIN)/ruff check .

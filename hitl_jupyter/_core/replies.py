@@ -29,6 +29,7 @@ _LEAD = re.compile(
 )
 _ASIDE = re.compile(r"\s*(?:\([^()]*\)|,? please|吧)$")
 _NUMBER = re.compile(r"(?<![a-z0-9_.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![a-z0-9_]|\.\d)")
+_MENU_LINE = re.compile(r"([a-z]+|\d+(?!\.\d))[.):、] ?(.+)")
 _SEPARATOR = re.compile(r"\s*(?:[,;、\n]|\band\b|和)\s*")
 
 
@@ -110,7 +111,7 @@ class _Options:
             return _only(named | {mark})
         if named:
             return _only(named)
-        if (line := re.fullmatch(r"(\w+)[.):、] ?(.+)", word)) and not _number(word):
+        if (line := _MENU_LINE.match(word)) and not _number(word):
             return _only(self._named(line[2]) & {self._marks.get(line[1], -1)})
         return self._yes_or_no(word)
 
@@ -137,6 +138,8 @@ class _Options:
         core = self.exactly(_ASIDE.sub("", _LEAD.sub("", word)))
         if core is not None:
             return _only(named | {core})
+        if (line := _MENU_LINE.match(word)) and line[1] in self._marks:
+            named.add(self._marks[line[1]])
         found = _only(named)
         if found is None or _NUMBER.search(rest):
             return None

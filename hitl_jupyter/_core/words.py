@@ -11,7 +11,7 @@ _WORDS = {
     "yes": ("Yes", "是"),
     "no": ("No", "否"),
     "recommended": ("Recommended", "推荐"),
-    "why": ("Why {label}: {why}", "推荐 {label} 的理由：{why}"),
+    "why": ("Why “{label}”: {why}", "推荐“{label}”的理由：{why}"),
     "irreversible": ("Cannot be undone", "无法撤销"),
     "reversible": ("Reversible", "可撤销"),
     "severity_low": ("Minor", "次要"),
@@ -28,8 +28,8 @@ _WORDS = {
     "run_cell": ("Run this cell?", "运行这个单元格吗？"),
     # What silence will do
     "plan_default": (
-        "With no answer {when}, the run goes on with {label}, marked provisional.",
-        "若{when}无人回答，将暂用 {label} 继续运行。",
+        "With no answer {when}, the run goes on with “{label}”, provisionally.",
+        "若{when}无人回答，将暂用“{label}”继续运行。",
     ),
     "plan_block": ("With no answer {when}, the run stops.", "若{when}无人回答，运行将停止。"),
     "plan_wait": ("The run waits until someone answers.", "运行将一直等待，直到有人回答。"),

@@ -13,6 +13,7 @@ export function drawControls(sheet, send) {
   const root = h("div", { class: "hitl-controls" });
   const main = h("form", { class: "hitl-form" });
   root.append(main);
+  root.addEventListener("keydown", submitOnEnter);
 
   /** @param {Reply} reply @param {Option[]} chosen */
   const answer = (reply, chosen) => {
@@ -55,6 +56,17 @@ export function drawControls(sheet, send) {
   return root;
 }
 
+/** Inside a cell, JupyterLab cancels a form's own Enter. @param {KeyboardEvent} event */
+function submitOnEnter(event) {
+  const { target } = event;
+  // While composing, Enter belongs to the Chinese input method.
+  if (event.key !== "Enter" || event.isComposing || !(target instanceof HTMLInputElement)) return;
+  event.preventDefault();
+  if (target.type === "search" || event.repeat || event.shiftKey) return;
+  const submit = target.form?.querySelector("[type=submit]");
+  if (submit instanceof HTMLElement) submit.click();
+}
+
 /** @param {Sheet} sheet @param {HTMLElement[]} rows */
 function drawList(sheet, rows) {
   const brief = sheet.options.every((o) => !o.consequence && !o.badges.length && o.label.length < 24);
@@ -76,9 +88,6 @@ function drawList(sheet, rows) {
   filter.addEventListener("input", () => {
     const wanted = filter.value.trim().toLowerCase();
     for (const row of rows) row.hidden = !row.textContent?.toLowerCase().includes(wanted);
-  });
-  filter.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") event.preventDefault();
   });
   return [filter, list];
 }

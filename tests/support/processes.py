@@ -1,5 +1,6 @@
 """Real processes for tests: scripts, and the `hitl` command."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -22,8 +23,12 @@ class Processes:
 
     def __exit__(self, *exception):
         for process in self._started:
-            with process:
-                process.kill()
+            with process, contextlib.suppress(subprocess.TimeoutExpired):
+                process.terminate()  # so that a server can end its own children
+                try:
+                    process.wait(20)
+                finally:
+                    process.kill()
 
     def start(self, *command, env=None, **options):
         streams = {

@@ -1,0 +1,123 @@
+"""Real JupyterLab and Notebook 7, in Chromium."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import expect
+from support.kernel import write_kernelspec
+from support.waiting import until
+
+expect.set_options(timeout=45_000)
+_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/themes": {"adaptive-theme": True},
+}
+
+
+class Server:
+    """Serves a folder. Its kernels get the environment as it is now."""
+
+    def __init__(self, run, folder, scratch, python=sys.executable):
+        self.folder = folder
+        write_kernelspec(scratch, python)
+        for plugin, settings in _SETTINGS.items():
+            path = scratch / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(settings))
+        environment = {
+            "JUPYTER_PATH": str(scratch),
+            "JUPYTER_RUNTIME_DIR": str(scratch),
+            "JUPYTER_CONFIG_DIR": str(scratch / "config"),
+            "JUPYTERLAB_SETTINGS_DIR": str(scratch / "settings"),
+            "JUPYTERLAB_WORKSPACES_DIR": str(scratch / "workspaces"),
+        }
+        self.process = run.start(
+            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *("--ip=127.0.0.1", "--port=0", "--ServerApp.port_retries=0"),
+            f"--ServerApp.root_dir={folder}",
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        info = scratch / f"jpserver-{self.process.pid}.json"
+        self._info = json.loads(until(lambda: info.exists() and info.read_text(), timeout=120))
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def url(self, name, app="lab/tree"):
+        return f"{self._info['url']}{app}/{name}?token={self._info['token']}"
+
+    def write(self, name, *sources):
+        cells = [nbformat.v4.new_code_cell(textwrap.dedent(s).strip("\n")) for s in sources]
+        spec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": spec})
+        nbformat.write(notebook, self.folder / name)
+        return name
+
+
+class Notebook:
+    """A notebook in a page, used as a person would use it."""
+
+    def __init__(self, page, url):
+        self.page, self.errors = page, []
+        page.set_default_timeout(60_000)
+        page.on(
+            "pageerror", lambda error: "hitl/" in str(error.stack) and self.errors.append(error)
+        )
+        self.inline = page.locator(".jp-Notebook .hitl-dialog")
+        self.floating = page.locator(".hitl-tray .hitl-dialog")
+        self.receipts = page.locator(".jp-Notebook .hitl-receipt:not(.hitl-pending)")
+        self.cells = page.locator(".jp-Notebook .jp-CodeCell")
+        page.goto(url)
+        self.cells.first.wait_for()
+
+    def await_kernel(self):
+        ready = ".jp-Notebook-ExecutionIndicator[data-status=idle]"
+        self.page.locator(ready).wait_for(state="attached")
+        self.page.locator(".jp-Toolbar-kernelName", has_text="Python 3").wait_for(state="attached")
+        return self
+
+    def menu(self, name, item):
+        self.page.get_by_role("menuitem", name=name, exact=True).click()
+        self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
+    def run_all(self):
+        self.await_kernel().menu("Run", "Run All Cells")
+
+    def output(self, index):
+        return self.cells.nth(index).locator(".jp-OutputArea")
+
+    def dialog(self, text):
+        """The dialog that a person would use, inline or floating."""
+        return self.page.locator(".hitl-dialog", has_text=text).last
+
+    def stay_until(self, locator):
+        """Keep moving the mouse, as someone who is watching does."""
+
+        def arrived():
+            for x in (600, 610):
+                self.page.mouse.move(x, 14)
+            return locator.is_visible()
+
+        until(arrived, timeout=120)
+
+    def save(self, path, containing):
+        def saved():
+            self.page.keyboard.press("Control+s")
+            return containing in path.read_text()
+
+        until(saved)
+        return nbformat.read(path, 4)
+
+
+def screenshot(target, name):
+    """Kept when SCREENSHOTS names a folder."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        target.screenshot(path=Path(folder) / f"{name}.png", animations="disabled")
