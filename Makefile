@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install lint setup browser
+.PHONY: demo test test-install test-peers lint setup browser
 
 demo: .venv/.demo
 	$(BIN)/hitl demo
@@ -11,6 +11,9 @@ test: setup browser
 
 test-install: setup browser
 	$(BIN)/pytest -m install $(ARGS)
+
+test-peers: setup
+	$(BIN)/pytest -m peers $(ARGS)
 
 lint: .venv/.dev js/node_modules
 	$(BIN)/ruff check .
@@ -38,7 +41,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --python .venv --editable ".[demo]" --group dev
+	$(INSTALL) --python .venv --editable ".[demo,mcp]" --group dev
 	touch $@
 
 .venv-oldest/.done: pyproject.toml | $(BIN)/uv

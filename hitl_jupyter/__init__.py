@@ -10,10 +10,12 @@ In a notebook, `%load_ext hitl_jupyter` adds `%hitl` and `%%hitl`.
 """
 
 import sys as _sys
+from importlib import import_module as _import_module
 from typing import Any as _Any
 
 from . import testing
-from ._api import ask, confirm, guard
+from ._api import ask
+from ._approval import confirm, guard
 from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
 from ._decisions import Decision, Decisions, decisions
 from ._request import Option
@@ -33,6 +35,20 @@ __all__ = [
     "guard",
     "testing",
 ]
+
+
+# Imported on first use, since most programs need none of them.
+_LAZY = {
+    "capture": "._agents.evidence",
+    "needs_human": "._agents.blockers",
+    "resolve": "._agents.tool_results",
+}
+
+
+def __getattr__(name: str) -> _Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(_import_module(_LAZY[name], __name__), name)
 
 
 def load_ipython_extension(shell: _Any) -> None:

@@ -41,7 +41,7 @@ class _Snapshot:
         if isinstance(item, Block):
             rows = tuple(tuple(map(self._redact, row)) for row in item.rows)
             text = item.text if item.kind == "image" else self._text(item.text)
-            return [Block(item.kind, self._redact(item.title), text, rows, item.mime)]
+            return [dataclasses.replace(item, title=self._redact(item.title), text=text, rows=rows)]
         if isinstance(item, str):
             return [Block("text", title, self._text(item))] if item.strip() else []
         if isinstance(item, BaseException):

@@ -97,7 +97,7 @@ def decisions() -> Decisions:
 _FIELDS = [
     *["id", "run", "key", "question", "options", "default", "severity", "reversible", "status"],
     *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
-    *["decided_at", "deliveries", "review", "risk", "why", "source", "host"],
+    *["decided_at", "deliveries", "review", "label", "arena", "risk", "why", "source", "host"],
 ]
 
 
@@ -132,6 +132,12 @@ def row(entry: Entry) -> dict[str, Json]:
             "by": review.by,
             "at": to_iso(review.at),
             "note": review.note,
+        },
+        "label": decision and decision.answer and decision.answer.label,
+        "arena": state.advice
+        and {
+            "summary": state.advice.summary,
+            "opinions": [{"who": who, "said": said} for who, said in state.advice.opinions],
         },
         "risk": question.risk,
         "why": question.why,

@@ -122,7 +122,7 @@ class Pending:
         self, question: Question, settings: Settings, redact: Redactor, asking: bool
     ) -> Ticket:
         runtime, request = self._runtime, self._request
-        channels = runtime.channels(settings) if asking else [runtime.front.channel()]
+        channels = runtime.channels(settings, question) if asking else [runtime.front.channel()]
         remote = tuple(channel.name for channel in channels if channel.role == "remote")
         first_use = asking and not (remote or settings.transport or runtime.told_of_setup)
         runtime.told_of_setup |= first_use

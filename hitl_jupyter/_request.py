@@ -54,6 +54,7 @@ class Request:
     options: Any = None
     default: Any = UNSET
     confirmation: bool = False
+    approvals: tuple[Option, ...] = ()  # a confirmation's other ways to say yes; values unused
     why: str | None = None
     key: str | None = None
     timeout: Any = None
@@ -118,6 +119,8 @@ class Request:
 
     def value(self, answer: Answer, typed: str | None = None) -> Any:
         """The caller's own object for an answer. `typed` is its text before redaction."""
+        if self.confirmation:
+            return answer.value
         values = [self.options[index].value for index in answer.picks]
         if (text := typed or answer.text) is not None:
             if text not in self._parsed:
@@ -208,7 +211,11 @@ class Request:
     def _choices(self, language: str, redact: Redactor) -> tuple[Choice, ...]:
         if self.confirmation or self._yes_no:
             yes, no = ("approve", "deny") if self.confirmation else ("yes", "no")
-            return Choice(True, say(language, yes)), Choice(False, say(language, no))
+            more = (
+                Choice(True, _label(o.label, redact), o.consequence and redact(o.consequence))
+                for o in self.approvals
+            )
+            return Choice(True, say(language, yes)), Choice(False, say(language, no)), *more
         choices, seen = [], Counter[str]()
         for option in self.options:
             label = _label(option.value if option.label is None else option.label, redact)

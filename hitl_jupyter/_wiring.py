@@ -8,12 +8,15 @@ import os
 import socket
 import sys
 import threading
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _transports
 from ._config import Resolver, Settings
-from ._core.model import Origin
+from ._config.arena_settings import ArenaSettings
+from ._core.model import Origin, Question
 from ._core.policy import Streaks
 from ._core.present import printable
 from ._core.protocols import Channel
@@ -44,8 +47,7 @@ class Runtime:
         self.told_of_setup = parent is not None
         self._warned: set[str] = set()
         self._desk: Desk | None = None
-        self._remote: tuple[object, list[Channel]] = None, []
-        self._local: list[Channel] = []
+        self._channels: dict[str, tuple[object, list[Channel]]] = {}
         self._started_at = self.clock.now()
         ipython = sys.modules.get("IPython")
         self.shell: Any = ipython and ipython.get_ipython()
@@ -84,16 +86,31 @@ class Runtime:
             return self._desk
 
     def remote_channels(self, settings: Settings) -> list[Channel]:
-        with self.lock:
-            identity = _transports.identity(settings)
-            if identity != self._remote[0]:
-                if self._desk is not None:
-                    self._desk.retire(self._remote[1])
-                self._remote = identity, _transports.build(settings, self.warn)
-            return self._remote[1]
+        identity = _transports.identity(settings)
+        return self._kept("remote", identity, lambda: _transports.build(settings, self.warn))
 
-    def channels(self, settings: Settings) -> list[Channel]:
-        return [self.front.channel(), *self._local, *self.remote_channels(settings)]
+    def channels(self, settings: Settings, question: Question) -> list[Channel]:
+        """Every way to an answer. The front's own channel comes first."""
+        channels = [self.front.channel(), *self.remote_channels(settings)]
+        # A private question's options and context are not for a model either.
+        if question.safe_picks() and not question.private:
+            from ._agents import arena
+
+            identity = [getattr(settings, field.name) for field in fields(ArenaSettings)]
+            channels += self._kept("arena", identity, lambda: arena.build(settings))
+        return channels
+
+    def _kept(
+        self, name: str, identity: object, build: Callable[[], list[Channel]]
+    ) -> list[Channel]:
+        """The same channels for as long as the settings behind them stay the same."""
+        with self.lock:
+            known, channels = self._channels.get(name, (None, []))
+            if identity != known:
+                if self._desk is not None:
+                    self._desk.retire(channels)
+                self._channels[name] = identity, build()
+            return self._channels[name][1]
 
     def away(self, idle_after: float) -> str | None:
         return "away" if self.is_away else self.front.away(idle_after)

@@ -60,9 +60,21 @@ def _is_blank(node: yaml.Node) -> bool:
     return bool(node.tag == "tag:yaml.org,2002:null" or not node.value)
 
 
+def _plain(node: yaml.Node, words: list[str], place: str, depth: int = 6) -> object:
+    """The node as lists, dicts and strings. Each string is also added to `words`."""
+    if isinstance(node, yaml.ScalarNode):
+        words.append(node.value)
+        return node.value
+    if not depth or len(words) > 10_000:  # an alias can hold itself
+        raise UsageError(f"{place}: this is nested too deeply, or too large, to be a setting.")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, words, place, depth - 1) for item in node.value]
+    return {str(name.value): _plain(item, words, place, depth - 1) for name, item in node.value}
+
+
 def _take(content: Content, key: str, node: yaml.Node, place: str) -> None:
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    words = [item.value for item in items if isinstance(item, yaml.ScalarNode)]
+    words: list[str] = []
+    written = _plain(node, words, place)
     name = _NAMES.get(key) or _NAMES.get(f"{key}_sec")
     if (name is None and is_secret_name(key)) or any(Redactor()(word) != word for word in words):
         content.warnings.append(
@@ -80,13 +92,12 @@ def _take(content: Content, key: str, node: yaml.Node, place: str) -> None:
         ]
         advice = f"Did you mean {moved[0]!r}?" if moved else suggest(key, [*_NAMES, *_SECTIONS])
         content.warnings.append(f"{place}: unknown setting {key!r} was ignored. {advice}")
-    elif len(words) < len(items):
+    elif written not in (words, *words) and not SPECS[name].structured:
         raise UsageError(f"{place}: {key} takes a plain value, not further settings.")
     else:
         if name in content.values:
             content.warnings.append(f"{place}: {key} is set twice, and this one counts.")
         try:
-            written = words if isinstance(node, yaml.SequenceNode) else words[0]
             content.values[name] = SPECS[name].parse(written, key), place
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None

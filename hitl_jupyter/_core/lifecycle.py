@@ -4,10 +4,10 @@ Nothing here settles a question directly. A candidate goes out as a Claim, and t
 another process may have written, comes back as Claimed.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from . import judge, policy, present, replies
-from .model import Answer, Decision, Delivery, Json, Outcome, Question, Reply, Review, State
+from .model import Advice, Answer, Decision, Delivery, Json, Outcome, Question, Reply, Review, State
 from .times import to_iso
 from .words import say
 
@@ -64,7 +64,12 @@ class Reviewed:
     review: Review
 
 
-Event = Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
+@dataclass(frozen=True)
+class Advised:
+    advice: Advice
+
+
+Event = Advised | Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,10 @@ def step(state: State, event: Event, now: float) -> Step:
             return state, []
         case Settle(decision):
             return state, [Claim(decision)]
+        case Advised(advice):
+            opinions = tuple((state.redact(a), state.redact(b)) for a, b in advice.opinions)
+            advice = Advice(advice.pick, state.redact(advice.summary), opinions)
+            return replace(state, advice=advice), [Record("advice", asdict(advice))]
         case Away(reason):
             return _escalate(state, reason)
         case Drained(channel) if state.last_call is not None:
@@ -131,7 +140,7 @@ def step(state: State, event: Event, now: float) -> Step:
             return _tick(state, now)
 
 
-def fallback(question: Question, now: float) -> Decision:
+def fallback(question: Question, now: float, advice: Advice | None = None) -> Decision:
     """What silence decides."""
     default = question.default
     # Policy has seen to the last two already. Promise one is worth checking twice.
@@ -139,8 +148,14 @@ def fallback(question: Question, now: float) -> Decision:
         reason = say("en", f"because_{question.must_answer or 'block'}")
         return Decision("blocked", now, reasoning=f"Nobody answered, and {reason}.")
     reasoning = "Nobody answered, so the default was used."
+    if advice is not None and advice.pick is not None and advice.pick in question.safe_picks():
+        reasoning = f"Nobody answered, so the arena chose. {advice.summary}"
+        return Decision(
+            "provisional", now, question.pick(advice.pick), "arena", reasoning=reasoning
+        )
     if question.fallback == "arena":
-        reasoning = "Nobody answered and no arena is set up, so the default was used."
+        why = advice.summary if advice else "There was no panel to ask: no arena is set up."
+        reasoning = f"{reasoning} {why}"
     return Decision("provisional", now, default, "default", reasoning=reasoning)
 
 
@@ -155,7 +170,9 @@ def _tick(state: State, now: float) -> Step:
         return replace(state, last_call=unread, last_call_ends=now + LAST_CALL), [Drain(unread)]
     if state.last_call and now < state.last_call_ends:
         return state, []
-    return state, [Claim(fallback(state.question, now))]
+    unfinished = Advice(None, "The arena did not finish in time.")
+    advice = state.advice or (unfinished if "arena" in state.local else None)
+    return state, [Claim(fallback(state.question, now, advice))]
 
 
 def _escalate(state: State, reason: str) -> Step:

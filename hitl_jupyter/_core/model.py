@@ -31,6 +31,9 @@ class Block:
     text: str = ""  # for an image, its base64; for a table, a note on what was left out
     rows: tuple[tuple[str, ...], ...] = ()  # a table's first row is its heading
     mime: str = ""
+    marks: tuple[int, ...] = ()  # lines of code to highlight, from 1
+    alert: bool = False  # text that is drawn as a banner
+    folded: bool = False  # the dialog shows only its title until it is opened
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ class Question:
     key: str
     text: str
     asked_at: float
-    # A confirmation's choices are True, then False. An input has none.
+    # A confirmation's choices are True, then False, then any other ways to approve (also True).
+    # An input has none.
     kind: Literal["choice", "confirm", "input"] = "choice"
     choices: tuple[Choice, ...] = ()
     default: Answer | None = None
@@ -96,6 +100,15 @@ class Question:
             return answer.value is True and not self.reversible
         marked = any(self.choices[index].reversible is False for index in answer.picks)
         return marked or not self.reversible
+
+    def safe_picks(self) -> list[int]:
+        """What the arena may choose from: the default, and options marked reversible."""
+        if self.default is None or self.fallback != "arena" or self.multiple:
+            return []
+        declared = {*self.default.picks, *(i for i, c in enumerate(self.choices) if c.reversible)}
+        if self.kind == "confirm":
+            declared.add(1)  # denial does nothing
+        return [index for index in sorted(declared) if not self.is_irreversible(self.pick(index))]
 
     def is_critical(self, answer: Answer) -> bool:
         """Whether this answer must be given twice, or with the phrase."""
@@ -161,6 +174,15 @@ class Review:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """What the arena made of a question. It counts only if nobody answers."""
+
+    pick: int | None  # None after a tie, garbage or a failure
+    summary: str  # the verdict, any dissent, and any limit such as "one model only"
+    opinions: tuple[tuple[str, str], ...] = ()  # who, and what they said
+
+
+@dataclass(frozen=True)
 class Delivery:
     channel: str
     at: float
@@ -214,6 +236,7 @@ class State:
     last_call_ends: float = 0.0
     armed: tuple[str | None, Answer] | None = None  # who gave a critical answer once, and which
     seen: frozenset[str] = frozenset()
+    advice: Advice | None = None
     decision: Decision | None = None
     review: Review | None = None
     # Typed text to its logged value, or ValueError. None where the caller's type is out of reach.

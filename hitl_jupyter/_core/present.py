@@ -100,6 +100,12 @@ def status(state: State) -> str:
     return decision.status
 
 
+def is_plain_verdict(state: State) -> bool:
+    """Whether "Approved" or "Denied" says all that its answer's label would."""
+    answer = state.decision.answer if state.decision else None
+    return status(state) in ("approved", "denied") and answer is not None and answer.picks < (2,)
+
+
 def how(state: State) -> str:
     """Who or what settled it."""
     question, decision, language = state.question, state.decision, state.question.language
@@ -123,7 +129,7 @@ def outcome(state: State, outside: bool = False) -> str:
     assert decision is not None
     kind = status(state)
     words = {"status": say(question.language, f"status_{kind}"), "how": how(state)}
-    if decision.answer is None or kind in ("approved", "denied"):
+    if decision.answer is None or is_plain_verdict(state):
         return say(question.language, "outcome_bare", **words)
     chosen = label(question, decision.answer, outside)
     return say(question.language, "outcome", label=chosen, **words)

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 from typing import Literal, Protocol
 
-from .model import Notice, Outcome, Reply, State
+from .model import Advice, Notice, Outcome, Reply, State
 
 
 class ChannelError(Exception):
@@ -23,6 +23,9 @@ class Sink(Protocol):
 
     def report(self, question_id: str, channel: str, error: str | None) -> None:
         """Tell of trouble outside `show`, such as a lost socket, or with None of its end."""
+
+    def advise(self, question_id: str, advice: Advice) -> None:
+        """Hand in the arena's view. The arena is a local channel that asks models, not people."""
 
     def wake(self) -> None:
         """Have `poll` called now."""

@@ -101,6 +101,8 @@ class _Options:
     def exactly(self, text: str) -> int | None:
         """The whole text is a name or a mark."""
         word = plain(text)
+        if self._question.kind == "confirm" and (meaning := yes_or_no(word)) is not None:
+            return 0 if meaning else 1
         named = self._named(word)
         if len(named) != 1:  # labels may differ only in what plain() drops
             choices = enumerate(self._question.choices)

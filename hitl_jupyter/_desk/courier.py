@@ -8,7 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from .._core.model import Notice, Outcome, Reply, State
+from .._core.lifecycle import Advised, Delivered, Event
+from .._core.model import Advice, Notice, Outcome, Reply, State
 from .._core.protocols import Channel, ChannelError
 
 _BACKOFF = (1.0, 2.0, 5.0, 15.0, 30.0, 60.0)
@@ -36,11 +37,11 @@ class Courier:
         self,
         channel: Channel,
         hear: Callable[[Reply], Future[Outcome]],
-        report: Callable[[str, str, str | None], None],
+        tell: Callable[[str, Event], None],
         now: Callable[[], float],
     ) -> None:
         self.channel = channel
-        self._hear, self._report, self._now = hear, report, now
+        self._hear, self._tell, self._now = hear, tell, now
         self._changed = threading.Condition()
         self._errands: dict[Errand, None] = {}  # an ordered set
         self._open: dict[str, Errand] = {}
@@ -54,7 +55,10 @@ class Courier:
         return self._hear(reply)
 
     def report(self, question_id: str, channel: str, error: str | None) -> None:
-        self._report(question_id, channel, error)
+        self._tell(question_id, Delivered(channel, error))
+
+    def advise(self, question_id: str, advice: Advice) -> None:
+        self._tell(question_id, Advised(advice))
 
     def now(self) -> float:
         return self._now()

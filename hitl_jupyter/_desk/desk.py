@@ -76,8 +76,8 @@ class Desk:
         self._jobs.put(lambda: self._hear(reply, response))
         return response
 
-    def report(self, question_id: str, channel: str, error: str | None) -> None:
-        self._jobs.put(lambda: self._send(question_id, lifecycle.Delivered(channel, error)))
+    def tell(self, question_id: str, event: Event) -> None:
+        self._jobs.put(lambda: self._send(question_id, event))
 
     def notify(
         self, notice: Notice, channel: Channel, report: Callable[[str | None], None]
@@ -239,10 +239,11 @@ class Desk:
 
     def _show(self, ticket: Ticket) -> None:
         for channel in filter(ticket.reaches, ticket.channels):
+            courier = self._courier(channel)
             if channel not in ticket.errands:
-                report = functools.partial(self.report, ticket.id, channel.name)
+                report = functools.partial(courier.report, ticket.id, channel.name)
                 ticket.errands[channel] = Errand(ticket.state, report)
-            self._courier(channel).carry(ticket.errands[channel], ticket.state)
+            courier.carry(ticket.errands[channel], ticket.state)
 
     def _notify(
         self, notice: Notice, channel: Channel, report: Callable[[str | None], None]
@@ -255,7 +256,7 @@ class Desk:
 
     def _courier(self, channel: Channel) -> Courier:
         if channel not in self._couriers:
-            self._couriers[channel] = Courier(channel, self.hear, self.report, self.clock.now)
+            self._couriers[channel] = Courier(channel, self.hear, self.tell, self.clock.now)
         return self._couriers[channel]
 
     def _retire(self, channels: Sequence[Channel]) -> None:

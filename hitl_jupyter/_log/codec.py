@@ -33,7 +33,7 @@ def load_question(data: Json, context: Json = ()) -> Question:
         choices=tuple(_build(Choice, choice) for choice in data["choices"]),
         default=_answer(data["default"]),
         origin=_build(Origin, data["origin"], started_at=from_iso(data["origin"]["started_at"])),
-        context=tuple(_build(Block, b, rows=tuple(map(tuple, b["rows"]))) for b in context),
+        context=tuple(map(_block, context)),
     )
 
 
@@ -53,6 +53,11 @@ def load_review(data: Json) -> Review:
 
 def load_reply(data: Json) -> Reply:
     return _build(Reply, data, picks=None if data["picks"] is None else tuple(data["picks"]))
+
+
+def _block(data: Json) -> Block:
+    rows, marks = tuple(map(tuple, data["rows"])), tuple(data.get("marks", ()))
+    return _build(Block, data, rows=rows, marks=marks)
 
 
 def _answer(data: Json) -> Answer | None:

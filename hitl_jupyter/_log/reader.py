@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._core.errors import HitlError
-from .._core.model import Delivery, Json, State
+from .._core.model import Advice, Delivery, Json, State
 from .._core.times import from_iso
 from . import claims, codec, files, layout, lease
 from .layout import RunFolder
@@ -151,6 +151,9 @@ def _apply(state: State, line: Json) -> State:
                 {*state.remote, delivery.channel} - {"console", "dialog", "inbox", "terminal"}
             )
             return replace(state, deliveries=(*state.deliveries, delivery), remote=remote)
+        case "advice":
+            opinions = tuple((who, said) for who, said in line["opinions"])
+            return replace(state, advice=Advice(line["pick"], line["summary"], opinions))
         case "escalated":
             return replace(state, escalated=line["reason"])
         case "extended":

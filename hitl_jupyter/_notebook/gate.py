@@ -9,7 +9,7 @@ import argparse
 from typing import Any
 
 from .. import _wiring
-from .._api import require_approval
+from .._approval import require_approval
 from .._cli.parser import Help, Parser, split
 from .._core.errors import UsageError, suggest
 from .._core.model import Block

@@ -47,7 +47,7 @@ def settled(state: State) -> dict[str, Json]:
         f"{icon} {say(question.language, f'status_{status}')}</span>"
     )
     headline = f"{pill} {escape(question.text)}"
-    if decision.answer is not None and status not in ("approved", "denied"):
+    if decision.answer is not None and not present.is_plain_verdict(state):
         headline += f" → <b>{escape(present.label(question, decision.answer, True))}</b>"
     how = present.how(state)
     details = [how[:1].upper() + how[1:], wall(decision.at), question.id]

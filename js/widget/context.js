@@ -3,7 +3,9 @@ import { h } from "./dom.js";
 /** @param {import("./types.js").Block[]} blocks */
 export function drawContext(blocks) {
   const figures = blocks.map((block) =>
-    h("figure", {}, block.title && h("figcaption", {}, block.title), drawBlock(block)),
+    block.folded
+      ? h("details", {}, h("summary", {}, block.title || "…"), drawBlock(block))
+      : h("figure", {}, block.title && h("figcaption", {}, block.title), drawBlock(block)),
   );
   return figures.length ? h("div", { class: "hitl-context" }, ...figures) : null;
 }
@@ -15,8 +17,11 @@ function drawBlock(block) {
   switch (block.kind) {
     case "image":
       return h("img", { src: `data:${block.mime};base64,${block.text}`, alt: block.title || "figure" });
-    case "code":
-      return h("pre", { class: "hitl-scroll", tabindex: long && "0" }, block.text);
+    case "code": {
+      const lines = block.text.split(/(?<=\n)/);
+      const marked = lines.map((line, i) => (block.marks.includes(i + 1) ? h("mark", {}, line) : line));
+      return h("pre", { class: "hitl-scroll", tabindex: long && "0" }, ...marked);
+    }
     case "fields": {
       const pairs = block.rows.map(([name, value]) =>
         h("div", {}, h("dt", {}, name), h("dd", {}, value)),
@@ -26,7 +31,7 @@ function drawBlock(block) {
     case "table":
       return drawTable(block);
     default:
-      return h("p", { class: "hitl-scroll", tabindex: long && "0" }, block.text);
+      return h("p", { class: block.alert ? "hitl-banner" : "hitl-scroll", tabindex: long && "0" }, block.text);
   }
 }
 

@@ -42,6 +42,9 @@
  * @property {string} text
  * @property {string[][]} rows
  * @property {string} mime
+ * @property {number[]} marks
+ * @property {boolean} alert
+ * @property {boolean} folded
  */
 
 /**

@@ -20,7 +20,7 @@ def build_wheel(folder):
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_new_install_runs_the_demo_and_shows_a_working_dialog(source, tmp_path, pages, run):
-    url = build_wheel(tmp_path / "dist") if source == "wheel" else f"git+{ROOT.as_uri()}"
+    url = build_wheel(tmp_path / "dist") if source == "wheel" else f"git+file://localhost{ROOT}"
     binaries = tmp_path / "venv" / "bin"
     subprocess.run([sys.executable, "-m", "venv", binaries.parent], check=True)
     for tool in ("git", "git-upload-pack", "sh"):

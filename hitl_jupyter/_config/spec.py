@@ -1,0 +1,27 @@
+"""What is known of one setting."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from . import parsers
+
+
+@dataclass(frozen=True)
+class Spec:
+    help: str
+    parse: parsers.Parser = parsers.text
+    yaml: str | None = None
+    env: str | None = None
+    # A project's file may have come with a clone. It can name a "recipient" only with the user's
+    # consent, and never a host or a command, which are the "user"'s. No file holds a "secret".
+    trust: Literal["project", "recipient", "user", "secret"] = "project"
+    # The parser gets nested lists and dicts of strings, where others get a string or a flat list.
+    structured: bool = False
+
+
+def setting(default: Any, spec: Spec) -> Any:
+    return field(default=default, repr=spec.trust != "secret", metadata={"spec": spec})
+
+
+def secret(env: str) -> Any:
+    return setting(None, Spec("", env=env, trust="secret"))

@@ -1,0 +1,1 @@
+"""What a cell will destroy: scanning its code, and previewing its targets."""
