@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import pytest
+from support.processes import OLDEST_PYTHON
 from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
@@ -183,6 +184,15 @@ def test_nothing_is_loaded_or_called_for_a_question_that_never_escalates(phone, 
     assert (result.stdout, phone.calls) == ("[]\n", [])
 
 
+def test_a_tap_works_with_the_oldest_websockets_that_we_support(phone, run):
+    code = "import hitl_jupyter as hitl; print(hitl.confirm('Go on?'))"
+    process = run.start(OLDEST_PYTHON, "-c", code)
+    card = phone.wait_card("Go on?")
+    assert phone.press(card, "Approve").toast_type == "success"
+    assert run.finish(process).stdout == "True\n"
+    assert card.text.startswith("Approved")
+
+
 def test_a_card_is_closed_when_its_process_exits(phone, run):
     script = """
         import sys, threading
@@ -240,3 +250,18 @@ def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, ca
     for live in (hint[0].text, *(each["config"]["summary"]["content"] for each in cards)):
         assert "<at" not in live
         assert "](" not in live
+
+
+def test_the_last_of_a_hundred_notices_arrives_though_the_process_exits_at_once(phone, run):
+    result = run.script("""
+        from hitl_jupyter import _wiring
+        from hitl_jupyter._core.model import Notice
+
+        runtime = _wiring.current()
+        settings = runtime.settings()
+        (channel,) = runtime.remote_channels(settings)
+        for epoch in range(100):
+            runtime.desk(settings).notify(Notice("k", f"Epoch {epoch}", 0.0), channel, repr)
+    """)
+    (card,) = phone.cards()
+    assert ("Epoch 99" in card.text, result.stderr) == (True, "")

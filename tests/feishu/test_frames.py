@@ -1,6 +1,9 @@
 import random
+import subprocess
+from dataclasses import replace
 
 import pytest
+from support.processes import OLDEST_PYTHON
 
 from hitl_jupyter._channels.feishu import frames
 from hitl_jupyter._channels.feishu.frames import Frame, Joiner
@@ -45,6 +48,32 @@ def test_it_agrees_with_the_simulators_own_codec():
         ours = frames.decode(theirs.encode())
         assert (dict(ours.headers), ours.payload) == (headers, payload)
         assert service.Frame.decode(frames.encode(ours)) == theirs
+
+
+# Reads frames with the official SDK, and writes out what it understood and its own encoding.
+SDK = """
+import importlib.util, sys
+# Its package, left unexecuted: all of its API would take seconds to import.
+for name in ("lark_oapi", "lark_oapi.ws"):
+    sys.modules[name] = importlib.util.module_from_spec(importlib.util.find_spec(name))
+from lark_oapi.ws.pb.pbbp2_pb2 import Frame
+for line in sys.stdin:
+    frame = Frame.FromString(bytes.fromhex(line))
+    frame.DiscardUnknownFields()
+    print(frame.SerializeToString().hex(), frame.SeqID, frame.service, len(frame.headers))
+"""
+
+
+def test_it_agrees_with_the_official_sdk(run):
+    rng = random.Random(0)
+    # The SDK knows these three fields to be text.
+    texts = {"payload_encoding": b"json", "payload_type": None, "log_id_new": "日志".encode()}
+    sent = [replace(any_frame(rng), **texts) for _ in range(100)]
+    sdk = run.start(OLDEST_PYTHON, "-c", SDK, stdin=subprocess.PIPE)
+    out, err = sdk.communicate("\n".join(frames.encode(frame).hex() for frame in sent))
+    assert out.splitlines() == [
+        f"{frames.encode(f).hex()} {f.seq_id} {f.service} {len(f.headers)}" for f in sent
+    ], err
 
 
 @pytest.mark.parametrize("seed", range(4))

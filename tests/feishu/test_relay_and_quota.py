@@ -89,6 +89,14 @@ def test_both_taps_of_a_critical_answer_can_be_relayed(bench, host, other):
     assert asked.value is True
 
 
+def test_quoting_a_receipt_names_its_card(bench, host, other):
+    asked = host.ask()
+    bench.press_elsewhere(host, asked.card, "10 more minutes")
+    bench.say("lion", quote=bench.sim.messages()[-1])
+    bench.advance(9)
+    assert asked.value == "lion"
+
+
 def test_a_relayed_tap_counts_once(bench, host, other):
     asked = host.ask()
     push = bench.press_elsewhere(host, asked.card, "10 more minutes")

@@ -148,6 +148,25 @@ def test_a_hint_comes_once_and_can_be_quoted(bench, host):
     assert other.state.is_open
 
 
+def test_a_quoted_hint_names_the_question_that_it_was_about(bench, host):
+    quoted, meant = host.ask("Delete?", **CONFIRM), host.ask("Go on?", **CONFIRM)
+    bench.say(f"{meant.id} hmm", quote=quoted.card)
+    bench.say("yes", quote=bench.sim.messages()[-1])
+    assert meant.value is True
+    assert quoted.state.is_open
+
+
+def test_a_quoted_hint_about_a_bare_reply_names_nothing(bench, host):
+    asked = host.ask()
+    bench.say("hmm")
+    hint = bench.sim.messages()[-1]
+    bench.say("sgd", quote=hint)
+    assert asked.value == "sgd"
+    grave = host.ask("Delete?", **CONFIRM)
+    bench.say("yes", quote=hint)
+    assert grave.state.is_open
+
+
 def test_a_mistyped_id_is_not_taken_for_a_bare_reply(bench, host):
     asked = host.ask(other=True)
     message = bench.say("hst99-1 sgd")

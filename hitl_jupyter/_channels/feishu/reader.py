@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ..._core.model import Question, State
 from ..._core.protocols import Sink
-from . import schedule
+from . import naming, schedule
 from .api import Api
 from .audience import Audience
 from .errors import ServiceError
 from .history import LOOK_BACK, History
 from .messages import Message
 from .register import Posted, Register
-from .typed import Hint, Typed, names_an_id
+from .typed import Hint, Typed
 
 _RETRY, _RETRY_HOPELESS = 15.0, 3600.0
 # A tap made just before the deadline is still on its way through the other host.
@@ -61,7 +61,7 @@ class Reader:
 
     def on_event(self, message: Message) -> None:
         """A reply that names its card is handed in here, since the worker may be in a hung call."""
-        if named := self._typed.named(message, None):
+        if named := naming.named(message, self._register):
             self._typed.send(self._typed.take(message, named[1]))
         elif message.from_user and message.text:
             self._events.put(message)
@@ -103,7 +103,7 @@ class Reader:
         chats = {wait.posted.chat_id for wait in awaited.values()}
         while not self._events.empty():
             message = self._events.get()
-            if named := self._typed.named(message, None):  # it had overtaken its card
+            if named := naming.named(message, self._register):  # it had overtaken its card
                 self._typed.send(self._typed.take(message, named[1]))
             elif message.chat_id in chats and (
                 self._typed.may_be_bare(message, _open(awaited))
@@ -113,7 +113,7 @@ class Reader:
                 self._hurried = True
 
     def _may_name(self, message: Message) -> bool:
-        return names_an_id(message) or self._register.by_message(message.root_id) is not None
+        return bool(naming.leading_id(message) or self._register.by_message(message.root_id))
 
     def _read(self, awaited: Awaited) -> tuple[list[Hint], History | None]:
         self._last_read = self._sink.now()
@@ -148,7 +148,7 @@ class Reader:
 
     def _consider(self, message: Message, history: History, awaited: Awaited) -> list[Hint]:
         came_here = message.id in self._unplaced
-        if named := self._typed.named(message, history):
+        if named := naming.named(message, self._register, history):
             posted, reply = named
             card = history.get(posted.message_id)
             # Other processes read for themselves, but a provisional card may outlive its own.
@@ -158,7 +158,7 @@ class Reader:
             ours = self._register.is_own(posted.question_id)
             return self._typed.take(message, reply) if ours or orphan or came_here else []
         language = _language(awaited)
-        if names_an_id(message):
+        if naming.leading_id(message):
             return self._typed.take_stray(message, history, language) if came_here else []
         asked = {
             name: question
@@ -172,7 +172,7 @@ class Reader:
     def _unverified(self, awaited: Awaited) -> list[Hint]:
         """With no listing, nobody can tell that a bare reply has only one question to go to."""
         unplaced, self._unplaced = self._unplaced.values(), {}
-        bare = [m for m in unplaced if not m.parent_id and not names_an_id(m)]
+        bare = [m for m in unplaced if not m.parent_id and not naming.leading_id(m)]
         return [h for m in bare for h in self._typed.take_bare(m, None, _language(awaited))]
 
     def _others_listen(self, history: History) -> bool:
