@@ -1,7 +1,7 @@
 """Picks the channels that leave this machine, from the settings."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ._config import Settings
 from ._config.settings import SPECS
@@ -9,6 +9,9 @@ from ._core.model import Notice, State
 from ._core.protocols import Channel, ChannelError, Sink
 from ._core.redaction import Redactor
 from ._log import layout
+
+if TYPE_CHECKING:
+    from ._channels.feishu.api import Credentials
 
 
 def chosen(settings: Settings) -> str:
@@ -40,6 +43,30 @@ def build(settings: Settings, warn: Callable[[str], None]) -> list[Channel]:
         return [_Unusable(name, str(error))]
 
 
+def problem(settings: Settings) -> str | None:
+    """Why the chosen transport cannot work, as far as the settings show."""
+    channels = build(settings, lambda warning: None)
+    return next((each.problem for each in channels if isinstance(each, _Unusable)), None)
+
+
+def audience(settings: Settings) -> tuple[str | None, tuple[str, ...]]:
+    """The chosen transport's target and allowlist."""
+    if chosen(settings) in ("none", "webhook"):
+        return None, ()
+    return settings.target, settings.allowed_users
+
+
+def feishu_credentials(settings: Settings) -> "Credentials":
+    from ._channels.feishu.api import Credentials
+
+    return Credentials(
+        settings.feishu_domain,
+        settings.feishu_app_id,
+        settings.feishu_app_secret,
+        settings.feishu_token,
+    )
+
+
 def _feishu(settings: Settings) -> list[Channel]:
     standby = [_custom_bot(settings, "standby")] if settings.feishu_webhook_url else []
     try:
@@ -51,16 +78,10 @@ def _feishu(settings: Settings) -> list[Channel]:
 
 
 def _app(settings: Settings) -> Channel:
-    from ._channels.feishu.api import Credentials
     from ._channels.feishu.audience import Audience
     from ._channels.feishu.channel import Feishu
 
-    credentials = Credentials(
-        settings.feishu_domain,
-        settings.feishu_app_id,
-        settings.feishu_app_secret,
-        settings.feishu_token,
-    )
+    credentials = feishu_credentials(settings)
     if not (credentials.has_secret or credentials.token):
         raise ChannelError("set FEISHU_APP_ID and FEISHU_APP_SECRET, or run: hitl setup")
     target = settings.target or ""
@@ -97,16 +118,16 @@ class _Unusable:
     role: Literal["remote"] = "remote"
 
     def __init__(self, name: str, problem: str) -> None:
-        self.name, self._problem = name, problem
+        self.name, self.problem = name, problem
 
     def start(self, sink: Sink) -> None:
         """There is nothing to start."""
 
     def show(self, state: State) -> None:
-        raise ChannelError(self._problem)
+        raise ChannelError(self.problem)
 
     def notify(self, notice: Notice) -> None:
-        raise ChannelError(self._problem)
+        raise ChannelError(self.problem)
 
     def poll(self, final: bool) -> None:
         return None
