@@ -1,0 +1,120 @@
+"""Answers the requests that another program writes."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ... import _wiring
+from ..._core.errors import Cancelled, Unanswered, UsageError
+from ..._core.model import Json
+from ..._request import Request
+from . import asking, files, records, request
+from .ledger import Ledger, Record
+
+_LOOK = 0.25  # seconds between looks at the request
+_PATIENCE = 8  # looks that a broken request must stay the same for, since it may be half written
+_REVIEWS = 5.0  # seconds between looks for reviews
+
+
+class BrokenRequest(UsageError):
+    """The file is no request, or not yet."""
+
+
+class Taken(UsageError):
+    """The request's own writer is asking it."""
+
+
+@dataclass(frozen=True)
+class Server:
+    file: files.RequestFile
+    ledger: Ledger
+    timeout: float | None = None
+    again: bool = False
+
+    def serve(self) -> Record:
+        """Settle the request that is there, and say what came of it."""
+        try:
+            with contextlib.ExitStack() as held:
+                try:
+                    held.enter_context(self.file.lock("asking").acquire(timeout=0))
+                except TimeoutError:
+                    raise Taken(f"Another process is already asking {self.file.path}.") from None
+                return self._serve()
+        except OSError as error:
+            raise UsageError(f"{self.file.path} was left in place: {error}") from None
+
+    def watch(self) -> Iterator[Record | UsageError]:
+        """What comes of each request, for ever. One that stays in place is tried once."""
+        try:
+            self.file.path.parent.mkdir(parents=True, exist_ok=True)
+            only_server = self.file.lock("watching")
+            only_server.acquire(timeout=0)
+        except TimeoutError:
+            raise UsageError(f"Another process is already watching {self.file.path}.") from None
+        except OSError as error:
+            raise UsageError(f"{self.file.path} cannot be watched: {error}") from None
+        _wiring.current().warn(f"Watching {self.file.path}. Ctrl-C stops.")
+        tried = seen = None
+        unchanged, next_reviews = 0, 0.0
+        while True:
+            version = self.file.version()
+            seen, unchanged = version, unchanged + 1 if version == seen else 0
+            if version not in (None, tried) and (result := self._try(unchanged >= _PATIENCE)):
+                tried = version
+                yield result
+            if time.monotonic() >= next_reviews:
+                self.take_in_reviews()
+                next_reviews = time.monotonic() + _REVIEWS
+            time.sleep(_LOOK)
+
+    def take_in_reviews(self) -> None:
+        try:
+            records.take_in_reviews(self.ledger)
+        except (OSError, UsageError) as error:
+            _wiring.current().warn(str(error))
+
+    def _try(self, is_stable: bool) -> Record | UsageError | None:
+        try:
+            return self.serve()
+        except Taken:
+            return None
+        except UsageError as error:
+            return error if is_stable or not isinstance(error, BrokenRequest) else None
+
+    def _serve(self) -> Record:
+        version = self.file.version()
+        data, blocker = self._read()
+        subject = {"stage": blocker.stage, "summary": blocker.summary}
+        if not blocker.waits:
+            asking.tell(blocker)
+            self.file.retire(version, asking.history_entry(blocker, data, None))
+            return {**subject, "status": "notified", "work": "resume"}
+        deferral = asking.standing_deferral(blocker, self.ledger, self.again)
+        try:
+            settled = deferral or asking.ask(blocker, self._question(blocker), self.ledger)
+        except (Unanswered, Cancelled) as error:
+            status = "blocked" if isinstance(error, Unanswered) else "cancelled"
+            return {**subject, "status": status, "work": "blocked", "reason": str(error)}
+        if settled.is_new:
+            self.ledger.put(settled.record)
+        self.file.retire(version, asking.history_entry(blocker, data, settled))
+        shown = ("status", "work", "chosen_option", "free_text", "decided_by", "responder")
+        decision = settled.decision
+        return {**subject, **{name: decision[name] for name in shown}, "question_id": decision.id}
+
+    def _read(self) -> tuple[Json, request.Blocker]:
+        redact = _wiring.current().redactor()
+        try:
+            data = redact.data(files.load(self.file.read() or b""))
+            return data, request.parse(data)
+        except UsageError as error:
+            raise BrokenRequest(f"{self.file.path} was left in place. {error}") from None
+
+    def _question(self, blocker: request.Blocker) -> Request:
+        if blocker.default_option and blocker.default is None:
+            _wiring.current().warn(
+                f"default_option {blocker.default_option!r} names no one option, so silence blocks."
+            )
+        wait = blocker.timeout or request.USUAL_WAIT
+        return asking.question_for(blocker, wait if self.timeout is None else self.timeout)
