@@ -14,11 +14,13 @@ from importlib import import_module as _import_module
 from typing import Any as _Any
 
 from . import testing
-from ._api import ask
+from ._api import ask, notify, submit
 from ._approval import confirm, guard
 from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
+from ._corrections import corrections
 from ._decisions import Decision, Decisions, decisions
 from ._request import Option
+from ._secret import secret
 
 __all__ = [
     "Cancelled",
@@ -31,8 +33,12 @@ __all__ = [
     "UsageError",
     "ask",
     "confirm",
+    "corrections",
     "decisions",
     "guard",
+    "notify",
+    "secret",
+    "submit",
     "testing",
 ]
 

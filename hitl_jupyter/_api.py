@@ -82,21 +82,58 @@ def ask(
             person must answer.
         private: only the question's text is sent to the phone.
     """
-    request = Request(
-        question,
-        options,
-        default,
-        why=why,
-        key=key,
-        timeout=timeout,
-        severity=severity,
-        reversible=reversible,
-        fallback=fallback,
-        type=type,
-        multiple=multiple,
-        other=other,
-        private=private,
-        on_block=on_block,
-        max_provisional=max_provisional,
-    )
-    return start(request, context).result()
+    return _ask(locals(), blocking=True).result()
+
+
+@checks_keywords
+def submit(
+    question: str,
+    options: Iterable[Any] | None = None,
+    *,
+    default: Any = UNSET,
+    why: str | None = None,
+    timeout: Duration | None = None,
+    key: str | None = None,
+    context: object = None,
+    severity: str = "normal",
+    reversible: bool | None = None,
+    fallback: str | None = None,
+    type: Callable[[str], Any] | None = None,
+    multiple: bool = False,
+    other: bool = False,
+    on_block: Callable[[], object] | None = None,
+    max_provisional: int | None = None,
+    private: bool = False,
+) -> Pending:
+    """Ask without waiting. The arguments are those of `ask`.
+
+        q = hitl.submit("Pause which trials?", trials, multiple=True, default=[])
+        while training:
+            step(paused=q.value)  # the default, then the answer, then any correction
+
+    `q.done()` tells whether it is settled; `q.result()` and `await q` wait; `q.cancel()` withdraws.
+    """
+    return _ask(locals(), blocking=False)
+
+
+def _ask(given: dict[str, Any], *, blocking: bool) -> Pending:
+    arguments = dict(given)
+    text, context = arguments.pop("question"), arguments.pop("context")
+    return start(Request(text, **arguments, blocking=blocking), context)
+
+
+@checks_keywords
+def notify(text: str, *, key: str | None = None, context: object = None) -> None:
+    """Send a message to the phone, without waiting. One with the same `key` updates its card.
+
+    With no phone set up, it is printed on the error stream.
+    """
+    from . import _notices, _wiring
+
+    if not isinstance(text, str) or not text.strip() or not isinstance(key, str | None):
+        raise UsageError(
+            f"notify() takes some text, and text as its key, not {text!r} and {key!r}."
+        )
+    runtime = _wiring.current()
+    if not _notices.send(runtime, text.strip(), key, context, "info"):
+        runtime.say(runtime.redactor()(text))

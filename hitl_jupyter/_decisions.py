@@ -17,9 +17,13 @@ class Decision(Mapping[str, Any]):
 
     __module__ = "hitl_jupyter"
 
-    def __init__(self, entry: Entry) -> None:
-        self._entry = entry
+    def __init__(self, entry: Entry, *, corrected: Any = None) -> None:
         self._row = row(entry)
+        review = self._row["review"]
+        if corrected is None and review and review["verdict"] == "overturned":
+            corrected = review["value"]
+        # What it was overturned to. From `corrections()`, that is the caller's own option.
+        self.corrected = corrected
 
     def __getitem__(self, name: str) -> Any:
         return self._row[name]
@@ -98,6 +102,7 @@ _FIELDS = [
     *["id", "run", "key", "question", "options", "default", "severity", "reversible", "status"],
     *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
     *["decided_at", "deliveries", "review", "label", "arena", "risk", "why", "source", "host"],
+    *["cell", "blocking"],
 ]
 
 
@@ -128,7 +133,7 @@ def row(entry: Entry) -> dict[str, Json]:
         "review": review
         and {
             "verdict": review.verdict,
-            "value": review.answer.value,
+            "value": review.answer and review.answer.value,
             "by": review.by,
             "at": to_iso(review.at),
             "note": review.note,
@@ -143,4 +148,6 @@ def row(entry: Entry) -> dict[str, Json]:
         "why": question.why,
         "source": question.origin.source,
         "host": question.origin.host,
+        "cell": question.origin.cell,
+        "blocking": question.blocking,
     }

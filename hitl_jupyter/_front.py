@@ -37,6 +37,10 @@ class Front:
             with contextlib.suppress(OSError, ValueError):
                 sys.stdout.flush()  # what led up to the question comes before it
 
+    def show_review(self, reviewer: Any, entries: list[Any]) -> bool:
+        """Draw the review, if this front can do better than print it."""
+        return False
+
     def shows_later(self) -> bool:
         """Whether the code may go on before the outcome is shown."""
         return False

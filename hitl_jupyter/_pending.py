@@ -1,56 +1,81 @@
-"""Asks a question, and holds it for the caller until it is settled."""
+"""A question that has been asked, as its caller holds it."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import threading
+from collections.abc import Generator
 from concurrent.futures import TimeoutError as FutureTimeout
-from dataclasses import replace
 from typing import Any
 
-from . import _context, _script, _wiring
-from ._config import Settings
-from ._core import lifecycle, policy
+from . import _corrections, _decisions, _wiring
+from ._asking import Asking
 from ._core.errors import Cancelled, Unanswered
 from ._core.model import Decision, Question, State
-from ._core.redaction import Redactor
-from ._desk.ticket import Ticket
+from ._log.reader import Entry
 from ._request import Request
 
 
 class Pending:
-    """A question that has been asked."""
+    """What `submit` returns."""
 
     def __init__(self, request: Request, context: object) -> None:
         self._request = request
         self._runtime = runtime = _wiring.current()
-        self._on_block = request.on_block
-        self._cell_run = runtime.front.cell_run()
+        asking = Asking(runtime, request, context)
+        self._desk, self._ticket = asking.desk, asking.ticket
+        self._on_block = None if asking.is_repeat else request.on_block
         self._lock = threading.Lock()
-        settings = runtime.settings()
-        redact = runtime.redactor(settings)
-        blocks = _context.snapshot(context, redact)
-        self._desk = runtime.desk(settings)
-        question = replace(self._question(settings, redact), context=blocks)
-        foregone = self._foregone(question, redact)
-        self._ticket = self._ticket_for(question, settings, redact, foregone is None)
+        self._ticket.watch = _Watcher(asking, runtime, request)
         try:
             self._desk.post(self._ticket)
-            runtime.front.present(self._ticket.state, asking=foregone is None)
-            if foregone is not None:
-                self._desk.settle(self._ticket, foregone)
+            runtime.trace(self.state.question)
+            runtime.front.present(self.state, asking=asking.foregone is None)
+            if asking.foregone is not None:
+                self._desk.settle(self._ticket, asking.foregone)
+                self._ticket.decided.result()
             self._desk.begin(self._ticket)
         except BaseException:
             self._desk.cancel(self._ticket, "Interrupted.")
             raise
 
     @property
+    def id(self) -> str:
+        return self._ticket.id
+
+    @property
     def state(self) -> State:
+        """For this package's own use."""
         return self._ticket.state
+
+    @property
+    def decision(self) -> _decisions.Decision:
+        """The question's row in the log, as it stands."""
+        return _decisions.Decision(Entry(self.state, self._desk.store.folder))
+
+    def done(self) -> bool:
+        return self._ticket.state.decision is not None
+
+    @property
+    def value(self) -> Any:
+        """The default, then the answer, then any correction. It never waits.
+
+        A question that must be answered raises `Unanswered` until it is.
+        """
+        state = self.state
+        question, decision = state.question, state.decision
+        if (correction := state.correction) is not None and correction.answer is not None:
+            return self._request.value(correction.answer, correction.typed)
+        withdrawn = decision is None or (decision.status, decision.channel) == ("cancelled", None)
+        if withdrawn and question.default is not None and question.fallback != "block":
+            return self._request.value(question.default)
+        if decision is None:
+            raise Unanswered(f"{name_of(question)} It must be answered, and has not been yet.")
+        return self._value(decision)
 
     def result(self) -> Any:
         """Wait for the decision, and return its value or raise."""
+        __tracebackhide__ = True
         front = self._runtime.front
         try:
             self._ticket.blocks_cell = front.cell_run()
@@ -62,6 +87,26 @@ class Pending:
         if not front.shows_later():
             self._desk.flush(self._ticket.channels[:1])
         return self._value(decision)
+
+    def cancel(self) -> bool:
+        """Withdraw the question. Returns False if it had been decided."""
+        self._cancel("Withdrawn by the code.")
+        decision = self.state.decision
+        return decision is None or decision.status == "cancelled"
+
+    def __await__(self) -> Generator[Any, None, Any]:
+        return self._wait().__await__()
+
+    def __repr__(self) -> str:
+        return f"<Pending {self.id} {self.state.question.key!r}: {self.decision.status}>"
+
+    async def _wait(self) -> Any:
+        import asyncio
+
+        # Shielded: giving up on the wait, as with a timeout, leaves the question open.
+        self._ticket.blocks_cell = self._runtime.front.cell_run()
+        await asyncio.shield(asyncio.wrap_future(self._ticket.decided))
+        return self.result()
 
     def _cancel(self, reason: str) -> None:
         self._desk.cancel(self._ticket, reason)
@@ -86,64 +131,14 @@ class Pending:
             raise Unanswered(f"{error} Then on_block failed: {failure!r}") from failure
         raise error
 
-    def _question(self, settings: Settings, redact: Redactor) -> Question:
-        runtime, request, store = self._runtime, self._request, self._desk.store
-        blank = Question(store.new_id(), store.run, "", "", self._desk.asking_time())
-        blank = replace(blank, language=settings.language, origin=runtime.origin())
-        question = request.question(blank, redact)
-        limit = request.max_provisional
-        with runtime.lock:
-            streak = runtime.streaks.provisional(question.key)
-        return policy.with_terms(
-            question,
-            timeout=request.timeout,
-            fallback=request.fallback,
-            marked_irreversible=request.reversible is False,
-            too_many_provisional=streak >= (settings.max_provisional if limit is None else limit),
-            headless=runtime.front.is_headless(),
-            waits=settings.waits,
-            fallbacks=settings.fallbacks,
-        )
 
-    def _foregone(self, question: Question, redact: Redactor) -> Decision | None:
-        """The decision, if it can be had without asking anyone."""
-        if scripted := _script.decide(question, self._request, redact):
-            return scripted
-        with self._runtime.lock:
-            blocked = self._runtime.streaks.is_blocked(question.key, self._cell_run)
-        if not blocked:
-            return None
-        self._on_block = None  # it ran for the first
-        prefix = policy.prefix(question.key)
-        reasoning = f"Not asked, since {prefix!r} is already blocked in this cell or script."
-        return Decision("blocked", question.asked_at, reasoning=reasoning)
+class _Watcher:
+    """On the desk's thread: counts a decision towards its streak, and passes corrections on."""
 
-    def _ticket_for(
-        self, question: Question, settings: Settings, redact: Redactor, asking: bool
-    ) -> Ticket:
-        runtime, request = self._runtime, self._request
-        channels = runtime.channels(settings, question) if asking else [runtime.front.channel()]
-        remote = tuple(channel.name for channel in channels if channel.role == "remote")
-        first_use = asking and not (remote or settings.transport or runtime.told_of_setup)
-        runtime.told_of_setup |= first_use
-        state = State(
-            question,
-            lifecycle.deadline_of(question),
-            local=tuple(channel.name for channel in channels if channel.role == "local"),
-            remote=remote,
-            first_use=first_use,
-            parse=lambda text: redact.data(request.parse(text)),
-            redact=redact,
-        )
-        away = functools.partial(runtime.away, settings.idle_after)
-        return Ticket(state, channels, away, _Bookkeeper(runtime, self._cell_run, asking))
-
-
-class _Bookkeeper:
-    """Counts a question's decision and its review towards its key's streak."""
-
-    def __init__(self, runtime: _wiring.Runtime, cell_run: object, asked: bool) -> None:
-        self._runtime, self._cell_run, self._uncounted = runtime, cell_run, asked
+    def __init__(self, asking: Asking, runtime: _wiring.Runtime, request: Request) -> None:
+        self._runtime, self._request, self._store = runtime, request, asking.desk.store
+        self._cell_run, self._uncounted = asking.cell_run, asking.foregone is None
+        self._passed_on: object = None
 
     def __call__(self, state: State) -> None:
         with self._runtime.lock:
@@ -152,6 +147,16 @@ class _Bookkeeper:
                 self._runtime.streaks.note(state.question, state.decision, self._cell_run)
             if state.review is not None:
                 self._runtime.streaks.reset(state.question.key)
+        correction = state.correction
+        if correction is self._passed_on:
+            return
+        self._passed_on = correction
+        _corrections.waiting.pop(state.question.id, None)
+        if correction is not None and correction.answer is not None:
+            with contextlib.suppress(ValueError):  # the caller's type refuses it
+                value = self._request.value(correction.answer, correction.typed)
+                decision = _decisions.Decision(Entry(state, self._store.folder), corrected=value)
+                _corrections.waiting[state.question.id] = decision
 
 
 def name_of(question: Question) -> str:

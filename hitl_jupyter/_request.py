@@ -66,6 +66,8 @@ class Request:
     multiple: bool = False
     other: bool = False
     private: bool = False
+    secret: bool = False
+    blocking: bool = True
     on_block: Callable[[], object] | None = None
     max_provisional: int | None = None
     _parsed: dict[str, Any] = field(default_factory=dict, init=False)
@@ -98,6 +100,8 @@ class Request:
             # Whoever asks for approval has something to lose, unless they say otherwise.
             reversible=not self.confirmation if self.reversible is None else self.reversible,
             private=self.private,
+            secret=self.secret,
+            blocking=self.blocking,
         )
         if self.default is UNSET:
             return question

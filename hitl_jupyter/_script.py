@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from ._core import judge, lifecycle
 from ._core.errors import UsageError, suggest
 from ._core.model import Decision, Question, Reply, State
-from ._core.redaction import Redactor
 from ._core.values import label_of
 from ._request import UNSET, Request
 
@@ -21,22 +20,22 @@ class Script:
 active: list[Script] = []
 
 
-def decide(question: Question, request: Request, redact: Redactor) -> Decision | None:
+def decide(state: State, request: Request) -> Decision | None:
     if not active:
         return None
-    key = request.key or request.text.strip()
+    question = state.question
+    key = (request.key or request.text.strip()).removeprefix("secret:")
     given = next((s.answers[key] for s in reversed(active) if key in s.answers), UNSET)
     given = next(given, UNSET) if isinstance(given, Iterator) else given
     if given is UNSET:
         return _unscripted(question)
     answer, typed = request.answer_for(question, given), None
     if answer is None:  # then it is read as if someone had typed it
-        state = State(question, None, parse=lambda t: redact.data(request.parse(t)), redact=redact)
-        reply = Reply(question.id, "script", text=label_of(given), literal=question.takes_text)
+        reply = Reply(question.id, "terminal", text=label_of(given), literal=question.takes_text)
         try:
             answer = judge.answer_in(state, reply)
         except judge.NotAnAnswer as hint:
-            problem = redact(f"The scripted answer {given!r} does not fit {key!r}. {hint}")
+            problem = state.redact(f"The scripted answer {given!r} does not fit {key!r}. {hint}")
             raise UsageError(problem) from None
         answer, typed = judge.redacted(state, answer), answer.text
     return Decision("answered", question.asked_at, answer, "script", typed=typed)

@@ -60,7 +60,8 @@ def _cells(entry: Entry) -> tuple[str, ...]:
         by += f" ({decision.channel})" if by and decision.channel else ""
     if state.review is not None:
         status += f", {state.review.verdict}"
-        value += f" → {state.review.answer.label}" if state.review.verdict == "overturned" else ""
+        if state.review.verdict == "overturned" and state.review.answer:
+            value += f" → {state.review.answer.label}"
     if state.deliveries and all(delivery.error for delivery in state.deliveries):
         by += " [undelivered]"
     asked = datetime.fromtimestamp(question.asked_at).strftime("%Y-%m-%d %H:%M")

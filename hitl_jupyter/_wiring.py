@@ -5,15 +5,15 @@ from __future__ import annotations
 import atexit
 import getpass
 import os
-import socket
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _transports
+from . import _corrections, _launch, _transports
+from ._channels.inbox.channel import Inbox
 from ._config import Resolver, Settings
 from ._config.arena_settings import ArenaSettings
 from ._core.model import Origin, Question
@@ -23,12 +23,16 @@ from ._core.protocols import Channel
 from ._core.redaction import Redactor, secrets_in
 from ._desk.clock import Clock
 from ._desk.desk import Desk
+from ._desk.herald import Herald
 from ._front import Front
 from ._log import layout
 from ._log.store import Store
+from ._notices import RunWatcher
 
 if TYPE_CHECKING:
     from ._config.traits import _Base as Traits
+    from ._lineage.tracer import Tracer
+    from ._replay import Replay
 
 
 def user() -> str | None:
@@ -48,25 +52,66 @@ class Runtime:
         self._warned: set[str] = set()
         self._desk: Desk | None = None
         self._channels: dict[str, tuple[object, list[Channel]]] = {}
-        self._started_at = self.clock.now()
+        self.secrets: dict[str, str] = dict(parent.secrets) if parent else {}
+        self._replay: tuple[str | None, Replay | None] = parent._replay if parent else (None, None)
+        self._replay_is_set: bool = parent is not None and parent._replay_is_set
+        self._tracer: Tracer | None = None
+        self._is_fork = parent is not None
         ipython = sys.modules.get("IPython")
         self.shell: Any = ipython and ipython.get_ipython()
-        notebook = _notebook_path(self.shell)
-        self._source = notebook.name if notebook else "" if self.shell else _script_name()
+        notebook = _launch.notebook_path(self.shell)
+        self._origin = _launch.origin(self.shell, notebook, self.clock.now())
         base = parent.resolver.base if parent else notebook.parent if notebook else Path.cwd()
         self.resolver: Resolver = Resolver(base, self.warn)
         self._root: Path | None = parent._root if parent else None
         self.traits: Traits | None = parent.traits if parent else self._configurable()
         self.front = Front(None, user(), prompts=False) if parent else self._pick_front()
+        self._watcher = RunWatcher(self) if self.shell and not parent else None
 
     def settings(self) -> Settings:
         return self.resolver.resolve(self.traits.overrides() if self.traits else None)
 
     def redactor(self, settings: Settings | None = None) -> Redactor:
-        return Redactor([*secrets_in(os.environ), *(settings or self.settings()).secrets])
+        known = [*(settings or self.settings()).secrets, *self.secrets.values()]
+        return Redactor([*secrets_in(os.environ), *known])
+
+    def replay(self, settings: Settings) -> Replay | None:
+        with self.lock:
+            if not self._replay_is_set and self._replay[0] != settings.replay:
+                self._replay = settings.replay, self._load_replay(settings.replay)
+            return self._replay[1]
+
+    def restart_replay(self, source: Path | None) -> None:
+        """Replay this from its start, or with None end replay, whatever the settings say."""
+        self._replay, self._replay_is_set = (None, self._load_replay(source)), True
+
+    def _load_replay(self, source: Path | str | None) -> Replay | None:
+        if source is None:
+            return None
+        from ._replay import Replay
+
+        return Replay(Path(source).expanduser(), self.warn)
+
+    def trace(self, question: Question) -> None:
+        """From a question with a default on, keep track of the cells that may rest on it."""
+        if self.shell is None or self._is_fork or self._desk is None:
+            return
+        if self._tracer is None and question.default is not None:
+            from ._lineage.tracer import Tracer
+
+            self._tracer = Tracer(self.shell, self._desk.store, self.redactor)
+        if self._tracer is not None:
+            self._tracer.asked(question.id)
+
+    def close(self) -> None:
+        if self._watcher is not None:
+            self._watcher.close()
+        if self._desk is not None:
+            self._desk.close()
 
     def origin(self) -> Origin:
-        return Origin(socket.gethostname(), self._source, self._started_at)
+        cell = self.front.cell_run()
+        return replace(self._origin, cell=cell if isinstance(cell, int) else None)
 
     def roots(self) -> list[Path]:
         """The log's folder, and the per-user one that stands in when it cannot be written."""
@@ -82,7 +127,10 @@ class Runtime:
             if self._desk is None:
                 root = self._root or settings.run_dir
                 store = Store(root, settings.run, layout.spare_for(root), self.warn)
-                self._root, self._desk = root, Desk(store, self.clock, self.redactor)
+                self._root, self._desk = (
+                    root,
+                    Desk(store, self.clock, self.redactor, _corrections.offer),
+                )
             return self._desk
 
     def remote_channels(self, settings: Settings) -> list[Channel]:
@@ -90,8 +138,17 @@ class Runtime:
         return self._kept("remote", identity, lambda: _transports.build(settings, self.warn))
 
     def channels(self, settings: Settings, question: Question) -> list[Channel]:
-        """Every way to an answer. The front's own channel comes first."""
-        channels = [self.front.channel(), *self.remote_channels(settings)]
+        """Every way to an answer but the front's own."""
+        desk, remote = self.desk(settings), self.remote_channels(settings)
+        if question.secret:
+            heralds = (Herald(channel, desk) for channel in remote if channel.role == "remote")
+            return self._kept("heralds", remote, lambda: list(heralds))
+        store, interval = desk.store, settings.check_interval
+        channels = remote + self._kept(
+            "inbox",
+            (store.folder, interval),
+            lambda: [Inbox(store.folder.inbox, interval, store.open_ids, store.use_once)],
+        )
         # A private question's options and context are not for a model either.
         if question.safe_picks() and not question.private:
             from ._agents import arena
@@ -117,9 +174,13 @@ class Runtime:
 
     def warn(self, message: str) -> None:
         """Tell the user once. Not through logging, which they may have pointed at a file."""
-        if message not in self._warned and sys.stderr is not None:
+        if message not in self._warned:
             self._warned.add(message)
-            print(printable(f"hitl: {Redactor()(message)}"), file=sys.stderr)
+            self.say(Redactor()(message))
+
+    def say(self, message: str) -> None:
+        if sys.stderr is not None:
+            print(printable(f"hitl: {message}"), file=sys.stderr)
 
     def _configurable(self) -> Traits | None:
         if self.shell is None:
@@ -135,25 +196,7 @@ class Runtime:
             return Front(self.shell, user())
         from ._notebook.front import KernelFront
 
-        return KernelFront(self.shell, user(), self.clock, lambda: self._desk)
-
-
-def _notebook_path(shell: Any) -> Path | None:
-    namespace = shell.user_ns if shell else {}
-    for name in (
-        namespace.get("PAPERMILL_INPUT_PATH"),
-        namespace.get("__vsc_ipynb_file__"),
-        os.environ.get("JPY_SESSION_NAME"),
-    ):
-        # The variable is inherited, so `!hitl log` in a cell finds the notebook's log too.
-        if isinstance(name, str) and name.endswith(".ipynb") and Path(name).is_file():
-            return Path(name).absolute()
-    return None
-
-
-def _script_name() -> str:
-    name = Path(sys.argv[0]).name if sys.argv else ""
-    return "" if name in ("-c", "-", "__main__.py") else name
+        return KernelFront(self, user())
 
 
 _runtime: Runtime | None = None
@@ -172,9 +215,9 @@ def current() -> Runtime:
 def close() -> None:
     """End this process's part: cancel what is open. The next question starts afresh."""
     global _runtime
-    runtime, _runtime = _runtime, None
-    if runtime is not None and runtime.started_desk is not None:
-        runtime.started_desk.close()
+    if _runtime is not None:
+        _runtime.close()
+    _runtime = None
 
 
 def _after_fork() -> None:

@@ -23,7 +23,10 @@ class Console:
         lines = []
         if state.is_open and question.id not in self._told:
             self._told[question.id] = set()
-            lines += [present.as_text(state, outside=True), f"Answer with: {present.command(question)}"]
+            lines += [
+                present.as_text(state, outside=True),
+                f"Answer with: {present.command(question)}",
+            ]
         if (told := self._told.get(question.id)) is not None:
             news = [text for text, _ in present.whereabouts(state) if text not in told]
             told.update(news)

@@ -38,7 +38,7 @@ class Terminal:
         self._lock = threading.RLock()
         self._open: dict[str, State] = {}
         self._prompted: State | None = None
-        self._ended = False
+        self._ended = self._masked = False
         self._last_input = time.time()
 
     def away(self, idle_after: float) -> str | None:
@@ -68,6 +68,7 @@ class Terminal:
                     self._write("\n" + "\n".join(text for text, _ in news) + "\n> ")
                 elif not state.is_open:
                     self._discard_typing()
+                    self._echo(True)
             if self._prompted is None and self._open:
                 self._prompt(next(iter(self._open.values())))
 
@@ -83,11 +84,12 @@ class Terminal:
             return 0.05
 
     def close(self) -> None:
-        """The terminal is not ours to close."""
+        self._echo(True)
 
     def _prompt(self, state: State) -> None:
         self._prompted, self._ended = state, False
         self._discard_typing()
+        self._echo(not state.question.secret)
         extras = "/stop stops" if state.deadline is None else "+ adds 10 minutes, /stop stops"
         lines = [present.as_text(state, context=True), *(t for t, _ in present.whereabouts(state))]
         self._write("\n".join([*lines, f"Type an answer ({extras}).", "> "]))
@@ -128,6 +130,14 @@ class Terminal:
             import termios
 
             termios.tcflush(_STDIN, termios.TCIFLUSH)
+
+    def _echo(self, on: bool) -> None:
+        if sys.platform != "win32" and self._masked == on and is_attached():
+            import termios
+
+            self._masked, modes = not on, termios.tcgetattr(_STDIN)
+            modes[3] = modes[3] | termios.ECHO if on else modes[3] & ~termios.ECHO
+            termios.tcsetattr(_STDIN, termios.TCSANOW, modes)
 
     def _write(self, text: str) -> None:
         sys.stderr.write(present.printable(text))

@@ -3,13 +3,16 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from .. import _wiring
-from .._core.errors import UsageError
+from .._core.errors import UsageError, suggest
+from .._core.model import Json
 from .._decisions import row
-from .._log.reader import Entry
+from .._log.reader import Entry, log_folder
+
+Extras = Callable[[Entry], dict[str, Json]]
 
 
 def add_folder(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +32,36 @@ def roots(options: argparse.Namespace) -> list[Path]:
     folder: Path = options.dir.expanduser()
     if not folder.is_dir():
         raise UsageError(f"There is no folder {folder}.")
-    return [folder / ".hitl" if (folder / ".hitl").is_dir() else folder]
+    return [log_folder(folder)]
 
 
-def print_json(entries: Iterable[Entry]) -> None:
+def of_run(entries: list[Entry], wanted: str | None) -> list[Entry]:
+    if wanted is None or (wanted == "last" and not entries):
+        return entries
+    runs = list(dict.fromkeys(entry.state.question.run for entry in entries))
+    if wanted == "last" and wanted not in runs:
+        wanted = entries[-1].state.question.run
+    found = [wanted] if wanted in runs else [run for run in runs if wanted in run]
+    if len(found) != 1:
+        problem = f"{len(found)} runs match" if found else "No run matches"
+        advice = suggest(wanted, (found or runs)[::-1]) if runs else "The log is empty."
+        raise UsageError(f"{problem} {wanted!r}. {advice}")
+    return [entry for entry in entries if entry.state.question.run == found[0]]
+
+
+def as_json(entries: Iterable[Entry], extras: Extras = lambda _: {}, escape: bool = False) -> str:
+    body = ",\n".join(json.dumps(row(e) | extras(e), ensure_ascii=escape) for e in entries)
+    return f"[\n{body}\n]\n" if body else "[]\n"
+
+
+def print_json(entries: Iterable[Entry], extras: Extras = lambda _: {}) -> None:
     # Where the stream cannot carry Chinese, escapes keep it valid JSON.
-    escape = (sys.stdout.encoding or "").lower() != "utf-8"
-    lines = (json.dumps(row(entry), ensure_ascii=escape) for entry in entries)
-    body = ",\n".join(lines)
-    print(f"[\n{body}\n]" if body else "[]")
+    print(as_json(entries, extras, (sys.stdout.encoding or "").lower() != "utf-8"), end="")
+
+
+def write(path: Path, text: str, encoding: str = "utf-8") -> None:
+    try:
+        path.expanduser().write_bytes(text.encode(encoding))
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
+    print(f"Wrote {path}")

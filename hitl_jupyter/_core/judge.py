@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from . import replies
 from .model import Answer, Question, Reply, State
+from .redaction import MARK
 from .words import say
 
 
@@ -18,6 +19,8 @@ class NeedsOwner(Exception):
 def answer_in(state: State, reply: Reply) -> Answer:
     """The answer that a reply holds, with its text not yet redacted."""
     question = state.question
+    if question.secret and reply.channel not in ("dialog", "terminal"):
+        raise NotAnAnswer(say(question.language, "secret_local"))
     if question.named_only and not reply.named:
         raise NotAnAnswer(say(question.language, "hint_name_it", id=question.id))
     if reply.action == "default":
@@ -41,6 +44,8 @@ def answer_in(state: State, reply: Reply) -> Answer:
 def redacted(state: State, answer: Answer) -> Answer:
     if answer.text is None:
         return answer
+    if state.question.secret:
+        return Answer(MARK, MARK, (), MARK)
     return replace(answer, label=state.redact(answer.label), text=state.redact(answer.text))
 
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from . import judge, policy, present, replies
 from .model import Advice, Answer, Decision, Delivery, Json, Outcome, Question, Reply, Review, State
+from .redaction import MARK
 from .times import to_iso
 from .words import say
 
@@ -123,7 +124,8 @@ def step(state: State, event: Event, now: float) -> Step:
         case Delivered(channel, error):
             return _delivered(state, channel, error, now)
         case Reviewed(review) if not state.is_open:
-            return replace(state, review=review), []
+            seen = state.seen | {review.reply} if review.reply else state.seen
+            return replace(state, review=review, seen=seen), []
         case _ if not state.is_open:
             return state, []
         case Settle(decision):
@@ -157,6 +159,22 @@ def fallback(question: Question, now: float, advice: Advice | None = None) -> De
         why = advice.summary if advice else "There was no panel to ask: no arena is set up."
         reasoning = f"{reasoning} {why}"
     return Decision("provisional", now, default, "default", reasoning=reasoning)
+
+
+def review_of(state: State, answer: Answer | None, reply: Reply, now: float) -> Review:
+    """A person says that `answer` was right. That confirms the decision, or overturns it."""
+    given = state.decision.answer if state.decision else None
+    same = (answer and (answer.value, answer.picks)) == (given and (given.value, given.picks))
+    return Review(
+        "confirmed" if same else "overturned",
+        now,
+        answer and judge.redacted(state, answer),
+        reply.responder,
+        reply.channel,
+        _reasoning(state, reply),
+        reply.id,
+        answer.text if answer else None,
+    )
 
 
 def _tick(state: State, now: float) -> Step:
@@ -204,6 +222,8 @@ def _claimed(state: State, event: Claimed, now: float) -> Step:
     if event.reply is None:
         return state, effects
     if event.won:
+        if _holds_secret(state, event.reply):
+            state = replace(state, secret_pasted=True)
         accepted = Outcome("accepted", present.outcome(state, outside=True))
         return state, [*effects, Respond(event.reply, accepted)]
     state, more = _late(state, event.reply, now)
@@ -250,7 +270,7 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
         try:
             answer = judge.answer_in(state, reply)
         except judge.NotAnAnswer as hint:
-            return state, [Respond(reply, Outcome("invalid", str(hint)))]
+            return state, [Respond(reply, Outcome("invalid", _warned(state, reply, str(hint))))]
     if question.is_critical(answer):
         if reply.caution == "phrase" and not proven:
             message = say(question.language, "hint_phrase", phrase=question.phrase)
@@ -288,29 +308,35 @@ def _late(state: State, reply: Reply, now: float) -> Step:
         and decision.answer is not None
         and answer is not None
         and not (question.is_irreversible(answer) or question.is_critical(answer))
+        and not (state.review and reply.at and reply.at < state.review.at)
     ):
         if reply.action == "default":  # "Keep"
             answer = decision.answer
-        same = (answer.value, answer.picks) == (decision.answer.value, decision.answer.picks)
-        review = Review(
-            "confirmed" if same else "overturned",
-            now,
-            judge.redacted(state, answer),
-            reply.responder,
-            reply.channel,
-            _reasoning(state, reply),
-            answer.text,
-        )
+        review = review_of(state, answer, reply, now)
         state = replace(state, review=review)
-        reviewed = Outcome("reviewed", present.verdict(state, outside=True))
+        reviewed = Outcome("reviewed", _warned(state, reply, present.verdict(state, outside=True)))
         return state, [Record("reviewed", review), Respond(reply, reviewed)]
-    late = {**_who(reply), "action": reply.action, "value": answer and answer.value}
+    late = {
+        **_who(reply),
+        "action": reply.action,
+        "value": answer and judge.redacted(state, answer).value,
+    }
     message = say(question.language, "late", outcome=present.outcome(state, outside=True))
     return state, [Record("late", late), Respond(reply, Outcome("late", message))]
 
 
 def _who(reply: Reply) -> dict[str, Json]:
-    return {"channel": reply.channel, "responder": reply.responder}
+    return {"channel": reply.channel, "responder": reply.responder, "reply": reply.id}
+
+
+def _holds_secret(state: State, reply: Reply) -> bool:
+    said = f"{reply.text or ''} {reply.reasoning or ''}"
+    return not state.question.secret and MARK in state.redact(said) and MARK not in said
+
+
+def _warned(state: State, reply: Reply, message: str) -> str:
+    warning = say(state.question.language, "secret_pasted") if _holds_secret(state, reply) else ""
+    return f"{message} {warning}".strip()
 
 
 def _reasoning(state: State, reply: Reply) -> str | None:

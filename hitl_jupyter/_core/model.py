@@ -53,6 +53,8 @@ class Origin:
     host: str = ""
     source: str = ""  # the notebook's or the script's name
     started_at: float = 0.0
+    command: str = ""  # runs it again
+    cell: int | None = None  # counts the cells run, so that a rerun can be told from a loop
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ class Question:
     risk: str | None = None
     reversible: bool = True
     private: bool = False
+    secret: bool = False  # its answer is taken only at the keyboard, and is never stored
+    blocking: bool = True
+    previous: str | None = None  # a note on the last decision with this key
     context: tuple[Block, ...] = ()
     language: str = "en"
     origin: Origin = Origin()
@@ -143,6 +148,7 @@ class Reply:
     # carry the phrase as `proof`, as the second button does. None: nothing more.
     caution: Literal["phrase", "repeat"] | None = None
     proof: str | None = None
+    at: float | None = None  # when it was made, where it may be heard much later
 
 
 @dataclass(frozen=True)
@@ -166,10 +172,11 @@ class Review:
 
     verdict: Literal["confirmed", "overturned"]
     at: float
-    answer: Answer
+    answer: Answer | None  # None confirms a block
     by: str | None = None
     channel: str | None = None
     note: str | None = None
+    reply: str | None = None  # the id of the reply behind it
     typed: str | None = field(default=None, repr=False, compare=False)
 
 
@@ -237,6 +244,7 @@ class State:
     armed: tuple[str | None, Answer] | None = None  # who gave a critical answer once, and which
     seen: frozenset[str] = frozenset()
     advice: Advice | None = None
+    secret_pasted: bool = False  # the answer held one, which was redacted
     decision: Decision | None = None
     review: Review | None = None
     # Typed text to its logged value, or ValueError. None where the caller's type is out of reach.
@@ -251,6 +259,21 @@ class State:
     def awaits_review(self) -> bool:
         provisional = self.decision is not None and self.decision.status == "provisional"
         return provisional and self.review is None and self.question.fallback != "proceed"
+
+    @property
+    def wants_a_look(self) -> bool:
+        """Whether the run went on, or stopped, without a person, and nobody has looked since."""
+        blocked = self.decision is not None and self.decision.status == "blocked"
+        return self.awaits_review or (blocked and self.review is None)
+
+    @property
+    def correction(self) -> Review | None:
+        """The review, if running code may act on it. A late answer runs nothing final."""
+        review, question = self.review, self.question
+        if not (review and review.answer and self.decision and self.decision.answer):
+            return None
+        final = question.is_irreversible(review.answer) or question.is_critical(review.answer)
+        return review if review.verdict == "overturned" and not final else None
 
     def delivery(self, channel: str) -> Delivery | None:
         """The latest word on one channel."""

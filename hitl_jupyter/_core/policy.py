@@ -28,6 +28,7 @@ def with_terms(
     *,
     timeout: float | None,
     fallback: str | None,
+    has_default: bool = True,
     marked_irreversible: bool,
     too_many_provisional: bool,
     headless: bool,
@@ -36,7 +37,8 @@ def with_terms(
 ) -> Question:
     """Fill in the question's terms. `waits` and `fallbacks` are the settings, by severity."""
     severity = question.severity
-    if question.default is None:
+    # A correction can be recommended where the code gave no default, but silence may not take it.
+    if question.default is None or not has_default:
         must_answer = "no_default" if question.reversible else "irreversible"
     elif question.is_irreversible(question.default):
         must_answer = "irreversible"

@@ -53,10 +53,11 @@ def label(question: Question, answer: Answer, outside: bool = False) -> str:
 
 
 def reason(question: Question) -> str:
-    """Why the default is recommended, or nothing."""
-    if question.why is None or question.default is None:
-        return question.why or ""
-    return say(question.language, "why", label=question.default.label, why=question.why)
+    """Why the default is recommended, and what was decided last time; or nothing."""
+    why = question.why
+    if why and question.default is not None:
+        why = say(question.language, "why", label=question.default.label, why=why)
+    return "\n".join(filter(None, [why, question.previous]))
 
 
 def plan(state: State, outside: bool = False, when: str | None = None) -> str:
@@ -130,15 +131,19 @@ def outcome(state: State, outside: bool = False) -> str:
     kind = status(state)
     words = {"status": say(question.language, f"status_{kind}"), "how": how(state)}
     if decision.answer is None or is_plain_verdict(state):
-        return say(question.language, "outcome_bare", **words)
-    chosen = label(question, decision.answer, outside)
-    return say(question.language, "outcome", label=chosen, **words)
+        text = say(question.language, "outcome_bare", **words)
+    else:
+        chosen = label(question, decision.answer, outside)
+        text = say(question.language, "outcome", label=chosen, **words)
+    return f"{text} {say(question.language, 'secret_pasted')}" if state.secret_pasted else text
 
 
 def verdict(state: State, outside: bool = False) -> str:
     """What a review made of it, or nothing."""
     if state.review is None:
         return ""
+    if state.review.answer is None:
+        return say(state.question.language, "confirmed_block")
     chosen = label(state.question, state.review.answer, outside)
     return say(state.question.language, state.review.verdict, label=chosen)
 
@@ -170,17 +175,22 @@ def option_lines(question: Question) -> list[str]:
     return lines
 
 
+def context_lines(question: Question) -> list[str]:
+    lines = []
+    for block in question.context:
+        lines += [block.title, *("  ".join(row) for row in block.rows)]
+        lines += ["(image)"] if block.kind == "image" else block.text.splitlines()
+    return [f"| {line}" for line in lines if line]
+
+
 def as_text(state: State, *, context: bool = False, outside: bool = False) -> str:
     """An open question in plain text."""
     question = state.question
     tags = "".join(f" [{badge}]" for badge in badges(question))
     lines = [f"{heading(question)} ({question.id}){tags}: {question.text}"]
     if not (outside and question.private):
-        for block in question.context if context else ():
-            body = ["  ".join(row) for row in block.rows]
-            body += ["(image)"] if block.kind == "image" else block.text.splitlines()
-            lines += [f"  | {line}" for line in [block.title, *body] if line]
-        lines += [f"  {line}" for line in [*option_lines(question), reason(question)] if line]
+        lines += [f"  {line}" for line in context_lines(question)] if context else []
+        lines += [f"  {line}" for line in [*option_lines(question), *reason(question).splitlines()]]
     if question.must_answer == "streak":
         lines.append(say(question.language, "streak"))
     return printable("\n".join([*lines, plan(state, outside)]))

@@ -1,7 +1,8 @@
 """What the desk needs of a channel and of presence, and what it offers them."""
 
+from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from .model import Advice, Notice, Outcome, Reply, State
 
@@ -70,6 +71,24 @@ class Channel(Protocol):
 
     def close(self) -> None:
         """The process is ending, or the settings have changed."""
+
+
+class Archive(Protocol):
+    """A channel's messages about runs that have ended. Its calls may block, and raise."""
+
+    def left_replies(self, question_ids: Sequence[str]) -> list[Reply]:
+        """The replies that name these questions, oldest first, heard before or not."""
+
+    def redraw(self, state: State) -> None: ...
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class HasArchive(Protocol):
+    """A channel whose replies can still be read when nobody was listening. Any thread may ask."""
+
+    def archive(self) -> Archive: ...
 
 
 class Presence(Protocol):

@@ -4,11 +4,11 @@ import codecs
 
 
 def encoding_of(data: bytes) -> str:
-    """By the byte-order mark, else UTF-8, else what Chinese Windows saves as "ANSI"."""
-    if data.startswith(codecs.BOM_UTF16_LE):
-        return "utf-16-le"
+    """How the file ends: UTF-16 by its mark, else UTF-8, else Chinese Windows' "ANSI"."""
     if data.startswith(codecs.BOM_UTF16_BE):
         return "utf-16-be"
+    if data.startswith(codecs.BOM_UTF16_LE) or b"\0" in data:
+        return "utf-16-le"
     try:
         data.decode()
     except UnicodeDecodeError:

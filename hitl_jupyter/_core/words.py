@@ -26,6 +26,36 @@ _WORDS = {
     "use": ("Use {label}", "使用 {label}"),
     "withheld": ("a private option", "（私密选项）"),
     "run_cell": ("Run this cell?", "运行这个单元格吗？"),
+    "why_corrected": (
+        "you corrected this decision to it on {time}.",
+        "你在 {time} 将此决定改为了它。",
+    ),
+    "previous": ("Last time: “{label}”, on {time}.", "上一次：“{label}”，{time}。"),
+    "previous_provisional": (
+        "Last time: “{label}”, provisionally, on {time}.",
+        "上一次：“{label}”（暂定），{time}。",
+    ),
+    "secret_needed": ("{name} is needed, and is not set.", "需要 {name}，但尚未设置。"),
+    "secret_local": (
+        "Enter it in the notebook or terminal that asks. Never send it in a chat.",
+        "请在提问的笔记本或终端中输入，切勿在聊天中发送。",
+    ),
+    "secret_given": ("It has been entered.", "已输入。"),
+    "secret_pasted": (
+        "That reply held a secret. The log masks it, but where you typed it does not: replace it.",
+        "该回复含有密钥。日志中已隐去，但输入处仍可见：请更换该密钥。",
+    ),
+    # Notices and the inbox
+    "cell_failed": ("Cell [{count}] failed.", "单元格 [{count}] 运行失败。"),
+    "run_ended": ("The run has ended, after {length}.", "运行已结束，用时 {length}。"),
+    "inbox_title": (
+        "Type your answer after DECISION under its question, and save",
+        "请在问题下方的 DECISION 后填写回答并保存",
+    ),
+    "inbox_which": (
+        "Several questions are open. Put the answer under the heading of the one it is for.",
+        "有多个待答问题。请把回答写在对应问题的标题下。",
+    ),
     # What silence will do
     "plan_default": (
         "With no answer {when}, the run goes on with “{label}”, provisionally.",
@@ -70,6 +100,8 @@ _WORDS = {
     "status_cancelled": ("Cancelled", "已取消"),
     "status_replayed": ("Replayed", "已重放"),
     "status_scripted": ("Scripted", "脚本作答"),
+    "status_pending": ("Pending", "待回答"),
+    "status_abandoned": ("Abandoned", "已中断"),
     "by_person": ("by {who} in {channel}", "由 {who} 在{channel}中决定"),
     "by_someone": ("in {channel}", "在{channel}中决定"),
     "by_default": ("nobody answered, so the default was used", "无人回答，已使用默认值"),
@@ -81,9 +113,43 @@ _WORDS = {
     "outcome": ("{status}: {label} ({how})", "{status}：{label}（{how}）"),
     "outcome_bare": ("{status} ({how})", "{status}（{how}）"),
     "confirmed": ("Confirmed afterwards: {label}.", "事后已确认：{label}。"),
+    "confirmed_block": ("Confirmed afterwards: it was right to stop.", "事后已确认：应当停止。"),
     "overturned": (
         "Overturned afterwards to {label}. What already ran is not undone.",
         "事后已改为 {label}。已经运行的部分不会撤销。",
+    ),
+    # The review
+    "review_title": ("Review", "复核"),
+    "awaiting": ("{count} decisions await your review.", "有 {count} 个决定等待你复核。"),
+    "awaiting_one": ("1 decision awaits your review.", "有 1 个决定等待你复核。"),
+    "awaiting_none": ("Nothing awaits your review.", "没有需要复核的决定。"),
+    "review_more": ("{count} more are not shown here.", "另有 {count} 个未在此显示。"),
+    "review_how": (
+        "To judge one: hitl review {id} --confirm, or --overturn VALUE",
+        "复核命令：hitl review {id} --confirm，或 --overturn 新的值",
+    ),
+    "overturn": ("Overturn", "推翻"),
+    "should_be": ("It should have been:", "应当是："),
+    "note": ("Note (optional)", "备注（可选）"),
+    "close": ("Close", "关闭"),
+    "context": ("Context", "上下文"),
+    "opinions": ("The panel's opinions", "评审团意见"),
+    "not_sent": ("Not sent to a phone.", "未发送到手机。"),
+    "arena_said": ("Arena: {summary}", "模型评审团：{summary}"),
+    "rerun": ("Run these cells again:", "请重新运行这些单元格："),
+    "rerun_asks": ("asks it", "在此提问"),
+    "rerun_uses": ("uses {names}", "用到 {names}"),
+    "rerun_others": (
+        "Of the cells that ran after it, {count} seem not to depend on it.",
+        "之后运行的单元格中，有 {count} 个似乎不依赖它。",
+    ),
+    "estimate": (
+        "This is an estimate from the source, which cannot see files or hidden state.",
+        "这是根据源代码做的估计，无法察觉文件或隐藏状态。",
+    ),
+    "rerun_unknown": (
+        "No cells were recorded for it. Anything that ran after it may rest on it.",
+        "没有相关的单元格记录。之后运行的任何内容都可能依赖它。",
     ),
     # Responses to a reply
     "late": ("Too late, so nothing ran. {outcome}", "为时已晚，未执行任何操作。{outcome}"),

@@ -8,6 +8,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from weakref import WeakValueDictionary
 
 from .._core import lifecycle
 from .._core.errors import HitlError
@@ -16,7 +17,7 @@ from .._core.model import Decision, Notice, Outcome, Reply
 from .._core.protocols import Channel
 from .._core.redaction import Redactor
 from .._core.words import say
-from .._log import lease
+from .._log import lease, memory, reader
 from .._log.store import Store
 from .clock import Clock
 from .courier import Courier, Errand
@@ -32,11 +33,21 @@ _EXIT = 2.5
 class Desk:
     """Its public methods may be called from any thread, and only enqueue unless they say so."""
 
-    def __init__(self, store: Store, clock: Clock, redactor: Callable[[], Redactor]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Clock,
+        redactor: Callable[[], Redactor],
+        on_old_review: Callable[[reader.Entry], None],
+    ) -> None:
+        """`on_old_review` hears of a review of a question that the desk no longer holds."""
+        self._on_old_review = on_old_review
         self.store, self.clock = store, clock
-        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._open: dict[str, Ticket] = {}
         self._settled: OrderedDict[str, Ticket] = OrderedDict()
+        # Also those that only their callers still hold.
+        self._known: WeakValueDictionary[str, Ticket] = WeakValueDictionary()
         self._couriers: dict[Channel, Courier] = {}
         self._notices: OrderedDict[tuple[Channel, str], Errand] = OrderedDict()
         self._neighbours = Neighbours(store, redactor, self.hear)
@@ -84,6 +95,11 @@ class Desk:
     ) -> None:
         self._jobs.put(lambda: self._notify(notice, channel, report))
 
+    def prepare(self, channels: Sequence[Channel]) -> None:
+        """Start these channels' threads ahead of need."""
+        for channel in channels:
+            self._jobs.put(functools.partial(self._courier, channel))
+
     def retire(self, channels: Sequence[Channel]) -> None:
         """Close channels that the settings no longer name, unless a question is open on them."""
         self._jobs.put(lambda: self._retire(channels))
@@ -95,6 +111,11 @@ class Desk:
         done.wait(timeout if self._thread.is_alive() else 0)
         for courier in filter(None, map(self._couriers.get, channels)):
             courier.flush(max(0.0, end - time.monotonic()))
+
+    def read_mail(self) -> None:
+        """Look at the folder now. Blocks until that is done."""
+        self._jobs.put(self._look_around)
+        self.flush()
 
     def close(self) -> None:
         """Cancel what is open and give the channels a moment to say so. Blocks under 3 s."""
@@ -131,7 +152,10 @@ class Desk:
         busy = self._open or self._neighbours.awaiting
         self._next_look = now + (_LOOK_OPEN if busy else _LOOK_SETTLED)
         for question_id, review in self._neighbours.exchange(now):
-            self._send(question_id, lifecycle.Reviewed(review))
+            if ticket := self._ticket(question_id):
+                self._step(ticket, lifecycle.Reviewed(review))
+            elif entry := reader.find(self.store.folder, question_id, warn=lambda _: None):
+                self._on_old_review(entry)
         for ticket in self.open_tickets:
             if ticket.begun:
                 self._check(ticket)
@@ -158,7 +182,7 @@ class Desk:
         except Exception as error:
             ticket.posted.set_exception(error)
         else:
-            self._open[ticket.id] = ticket
+            self._open[ticket.id] = self._known[ticket.id] = ticket
             ticket.posted.set_result(None)
 
     def _begin(self, ticket: Ticket) -> None:
@@ -177,7 +201,7 @@ class Desk:
             self._step(ticket, lifecycle.Heard(reply), response)
 
     def _ticket(self, question_id: str) -> Ticket | None:
-        return self._open.get(question_id) or self._settled.get(question_id)
+        return self._known.get(question_id)
 
     def _send(self, question_id: str, event: Event) -> None:
         if ticket := self._ticket(question_id):
@@ -203,6 +227,8 @@ class Desk:
                         self.store.record(ticket.id, name, data, now)
                     except HitlError as error:  # the claim, which is what counts, is safe
                         _log.warning("hitl: %s", error)
+                    if name in ("decided", "reviewed"):
+                        memory.note(self.store.root, ticket.state)
                 case Respond(outcome=outcome) if response is not None:
                     response.set_result(outcome)
                 case Drain(names):
@@ -262,7 +288,7 @@ class Desk:
     def _retire(self, channels: Sequence[Channel]) -> None:
         in_use = {channel for ticket in self._open.values() for channel in ticket.channels}
         for channel in set(channels) - in_use:
-            for ticket in self._settled.values():
+            for ticket in list(self._known.values()):
                 ticket.channels = [other for other in ticket.channels if other is not channel]
             if courier := self._couriers.pop(channel, None):
                 courier.close()

@@ -29,7 +29,7 @@ class Neighbours:
         """Take a reply to a question that this desk does not hold."""
         result: Outcome | mail.Letter = Outcome("unknown", say("en", "unknown"))
         try:
-            run = layout.locate(reply.question_id, self._store.root)
+            run = layout.locate(reply.question_id, self._store.root, copies=False)
             if run is not None:
                 result = answering.deliver(run, reply, now, self._redactor())
         except (OSError, HitlError):

@@ -5,12 +5,13 @@ import uuid
 from dataclasses import replace
 
 from .._core import judge, lifecycle
+from .._core.errors import UsageError
 from .._core.lifecycle import Claim, Claimed, Event, Heard, Record, Respond
 from .._core.model import Outcome, Reply, Review, State
 from .._core.redaction import Redactor
 from .._core.values import PARSERS
 from .._core.words import say
-from . import claims, journal, mail, reader
+from . import claims, journal, mail, memory, reader
 from .layout import RunFolder
 
 
@@ -21,14 +22,11 @@ def deliver(run: RunFolder, reply: Reply, now: float, redact: Redactor) -> Outco
         return Outcome("unknown", say("en", "unknown"))
     state = replace(entry.state, redact=redact)
     if entry.abandoned:
-        note = {"channel": reply.channel, "responder": reply.responder}
-        log(run, reply.question_id, Record("late" if reply.allowed else "refused", note), now)
+        note = {"channel": reply.channel, "responder": reply.responder, "reply": reply.id}
+        log(run, state, Record("late" if reply.allowed else "refused", note), now)
         return Outcome("late", say(state.question.language, "abandoned"))
     if not state.is_open:
-        # The caller's own type is out of reach here, so such a correction is kept as text.
-        parse = PARSERS.get(state.question.type or "str", str)
-        state = replace(state, parse=lambda text: redact.data(parse(text)))
-        return _play(run, state, Heard(reply), now)
+        return _play(run, _with_parser(state, redact), Heard(reply), now)
     # The deadline, and a first tap on a critical answer, live in the owner's memory.
     if reply.caution is None and reply.action != "extend":
         with contextlib.suppress(judge.NeedsOwner):
@@ -36,11 +34,38 @@ def deliver(run: RunFolder, reply: Reply, now: float, redact: Redactor) -> Outco
     return mail.send(run, reply.question_id, reply)
 
 
-def log(run: RunFolder, question_id: str, record: Record, now: float) -> None:
+def review(entry: reader.Entry, reply: Reply, now: float, redact: Redactor) -> State:
+    """Confirm a decision (the action "default"), or say what it should have been."""
+    state = _with_parser(replace(entry.state, redact=redact), redact)
+    question, decision = state.question, state.decision
+    if decision is None or decision.status == "cancelled" or question.secret:
+        kind = "a secret" if question.secret else entry.status
+        raise UsageError(f"{question.id} is {kind}, so there is no decision to review.")
+    try:
+        answer = decision.answer if reply.action == "default" else judge.answer_in(state, reply)
+    except judge.NotAnAnswer as hint:
+        raise UsageError(str(hint)) from None
+    state = replace(state, review=(made := lifecycle.review_of(state, answer, reply, now)))
+    try:
+        log(entry.run, state, Record("reviewed", made), now)
+    except OSError as error:
+        raise UsageError(f"The review could not be written in {entry.run.path}: {error}") from None
+    return state
+
+
+def _with_parser(state: State, redact: Redactor) -> State:
+    """The caller's own type is out of reach here, so a correction of that kind is kept as text."""
+    parse = PARSERS.get(state.question.type or "str", str)
+    return replace(state, parse=lambda text: redact.data(parse(text)))
+
+
+def log(run: RunFolder, state: State, record: Record, now: float) -> None:
     """Add an event to another process's run, in a journal of its own, and pass a review on."""
+    question_id = state.question.id
     visitor = journal.Journal(f"guest-{uuid.uuid4().hex[:8]}")
     visitor.append(run, question_id, record.event, record.data, now)
     if isinstance(record.data, Review):
+        memory.note(run.path.parent, state)
         mail.send(run, question_id, record.data)
 
 
@@ -53,7 +78,7 @@ def _play(run: RunFolder, state: State, event: Event, now: float) -> Outcome:
                 winner = claims.make(run, question_id, decision)
                 return _play(run, state, Claimed(winner, reply, winner is decision), now)
             case Record(event=name) if name != "decided":  # the owner logs that one
-                log(run, question_id, effect, now)
+                log(run, state, effect, now)
             case Respond(outcome=outcome):
                 return outcome
     raise AssertionError("every reply gets a response")

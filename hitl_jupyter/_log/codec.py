@@ -1,7 +1,9 @@
 """The stored form of the core's values. It is users' data: docs/log.md describes it."""
 
+import functools
 from dataclasses import asdict, fields
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from .._core.lifecycle import deadline_of
 from .._core.model import Answer, Block, Choice, Decision, Json, Origin, Question, Reply, Review
@@ -61,10 +63,27 @@ def _block(data: Json) -> Block:
 
 
 def _answer(data: Json) -> Answer | None:
-    return data and _build(Answer, data, picks=tuple(data["picks"]))
+    return None if data is None else _build(Answer, data, picks=tuple(map(int, data["picks"])))
 
 
 def _build(kind: type[T], data: Json, **converted: Any) -> T:
-    """Fields that a later release added are passed over."""
-    known = kind.__dataclass_fields__  # type: ignore[attr-defined]
-    return kind(**{name: value for name, value in data.items() if name in known} | converted)
+    """Fields that a later release added are passed over. One of the wrong type raises."""
+    known = _field_types(kind)
+    values = {name: value for name, value in data.items() if name in known} | converted
+    for name, value in values.items():
+        if not isinstance(value, known[name]):
+            raise TypeError(name)
+    return kind(**values)
+
+
+@functools.cache
+def _field_types(kind: type) -> dict[str, tuple[type, ...]]:
+    return {name: _classes(hint) for name, hint in get_type_hints(kind).items()}
+
+
+def _classes(hint: Any) -> tuple[type, ...]:
+    origin = get_origin(hint)
+    if origin in (Union, UnionType):
+        return tuple(each for part in get_args(hint) for each in _classes(part))
+    simple: dict[Any, tuple[type, ...]] = {Any: (object,), float: (float, int), Literal: (str,)}
+    return simple.get(origin or hint) or (origin or hint,)

@@ -45,9 +45,9 @@ def replace(path: Path, data: Json) -> None:
         raise
 
 
-def append(path: Path, line: bytes) -> None:
-    """Add a line, durably. The file is opened each time, since git may have replaced it."""
-    _write(path, line, "ab", durable=True)
+def append(path: Path, line: bytes, *, durable: bool = True) -> None:
+    """Add a line. The file is opened each time, since git may have replaced it."""
+    _write(path, line, "ab", durable=durable)
 
 
 def create_once(path: Path, data: Json) -> bool:

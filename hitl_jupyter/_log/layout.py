@@ -67,16 +67,21 @@ class RunFolder:
     def context(self, question_id: str) -> Path:
         return self.path / "context" / f"{question_id}.json"
 
+    def cells(self, writer: str) -> Path:
+        return self.path / "context" / f"{writer}.cells"
+
     def mailbox(self, writer: str) -> Path:
         return self.path / "mail" / writer
 
 
 def runs(root: Path) -> list[RunFolder]:
     """The runs in a log folder. A run's own folder stands for itself."""
+    if RunFolder(root).open_questions.is_dir() and not (root / ".writers").is_dir():
+        return [RunFolder(root)]
     return [RunFolder(root), *(RunFolder(root / name) for name in files.names(root))]
 
 
-def locate(question_id: str, root: Path | None) -> RunFolder | None:
+def locate(question_id: str, root: Path | None, *, copies: bool = True) -> RunFolder | None:
     """The run that asked a question: in this log folder, else in any of this user's."""
     if not ID.fullmatch(question_id):
         return None
@@ -85,5 +90,6 @@ def locate(question_id: str, root: Path | None) -> RunFolder | None:
         return RunFolder(root / reserved["run"])
     if indexed := files.read(index_entry(writer)):
         return RunFolder(Path(indexed["folder"]))
-    # A clone has the journals alone.
-    return next((run for run in runs(root) if run.journal(writer).exists()), None) if root else None
+    # A clone has the journals alone, and cannot tell whether their run is still going.
+    found = (run for run in runs(root) if run.journal(writer).exists()) if root and copies else ()
+    return next(iter(found), None)

@@ -1,17 +1,19 @@
 """Reads a log folder back: journals first, then claims and leases for what they leave open."""
 
+import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._core.errors import HitlError
-from .._core.model import Advice, Delivery, Json, State
+from .._core.model import Advice, Delivery, Json, Question, State
 from .._core.times import from_iso
 from . import claims, codec, files, layout, lease
 from .layout import RunFolder
 
 Warn = Callable[[str], None]
+_LOST = "(the question's line is damaged)"
 _DAMAGE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 
 
@@ -34,6 +36,15 @@ def entries(roots: Iterable[Path], warn: Warn) -> list[Entry]:
     """Every question in these log folders, oldest first."""
     runs = [run for root in roots for run in layout.runs(root)]
     return _fold(((run, path) for run in runs for path in run.journals()), warn)
+
+
+def journal(path: Path, warn: Warn) -> list[Entry]:
+    return _fold([(RunFolder(path.parent), path)], warn)
+
+
+def log_folder(folder: Path) -> Path:
+    """A project's folder stands for the log in it."""
+    return folder / ".hitl" if (folder / ".hitl").is_dir() else folder
 
 
 def pending(roots: Iterable[Path]) -> list[Entry]:
@@ -78,7 +89,7 @@ def _fold(
 ) -> list[Entry]:
     states: dict[str, State] = {}
     homes: dict[str, RunFolder] = {}
-    early: list[tuple[str, Json]] = []  # another process's journal may be read first
+    early: list[tuple[RunFolder, str, Json]] = []  # another process's journal may be read first
 
     def take(place: str, line: Json) -> None:
         try:
@@ -97,8 +108,13 @@ def _fold(
             elif line["id"] in states:
                 take(place, line)
             else:
-                early.append((place, line))
-    for place, line in early:
+                early.append((run, place, line))
+    for run, _, line in early:
+        if line["event"] == "decided" and line["id"] not in states:
+            with contextlib.suppress(*_DAMAGE):  # its question's line was lost, and warned of
+                lost = Question(line["id"], run.path.name, _LOST, _LOST, from_iso(line["at"]))
+                states[lost.id], homes[lost.id] = State(lost, None), run
+    for _, place, line in early:
         if line["id"] in states:
             take(place, line)
     return _in_order(_completed(state, homes[name]) for name, state in states.items())
@@ -134,15 +150,20 @@ def _lines(path: Path, warn: Warn, only: str | None) -> Iterator[tuple[str, Json
 
 
 def _asked(data: Json) -> State:
-    return State(codec.load_question(data), data["deadline"] and from_iso(data["deadline"]))
+    deadline = None if data["deadline"] is None else from_iso(data["deadline"])
+    return State(codec.load_question(data), deadline)
 
 
 def _delivery(data: Json) -> Delivery:
-    return Delivery(data["channel"], from_iso(data["at"]), data["error"])
+    return Delivery(
+        str(data["channel"]), from_iso(data["at"]), data["error"] and str(data["error"])
+    )
 
 
 def _apply(state: State, line: Json) -> State:
     """Each event can be applied twice, as when a merge has doubled a line."""
+    if isinstance(line.get("reply"), str):
+        state = replace(state, seen=state.seen | {line["reply"]})
     match line["event"]:
         case "decided" if state.decision is None:
             return replace(state, decision=codec.load_decision(line))

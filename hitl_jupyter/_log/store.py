@@ -14,7 +14,7 @@ from typing import TypeVar
 from .._core.errors import HitlError
 from .._core.model import Decision, Json, Question
 from .._core.times import to_iso
-from . import claims, codec, files, layout, lease
+from . import claims, codec, files, layout, lease, reader
 from .journal import Data, Journal
 from .layout import RunFolder
 
@@ -74,6 +74,14 @@ class Store:
     def claimed(self, question_id: str) -> Decision | None:
         found = (claims.read(RunFolder(root / self.run), question_id) for root in self.roots)
         return next(filter(None, found), None)
+
+    def open_ids(self) -> list[str]:
+        """The open questions of this run, whichever process asked them."""
+        return [entry.state.question.id for entry in reader.pending([self.folder.path])]
+
+    def use_once(self, name: str) -> bool:
+        """True for the first process of this run to ask."""
+        return files.create_once(self.folder.claim(name), {})
 
     def renew(self) -> None:
         """Extend the lease on each open question."""

@@ -8,9 +8,9 @@ import uuid
 from collections import OrderedDict
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
-from .._core.model import Action, Json, Notice, Outcome, Reply, State
+from .._core.model import Json, Notice, Outcome, Reply, State
 from .._core.protocols import Sink
 from . import receipt, sheet
 from .presence import PING, Presence
@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from .tap import Tap
     from .widgets import Beacon, DialogWidget
 
-_VIEW = "application/vnd.jupyter.widget-view+json"
-_ACTIONS: dict[str, Action] = {action: action for action in get_args(Action)}
+VIEW = "application/vnd.jupyter.widget-view+json"
 _KEPT_SLOTS, _KEPT_WIDGETS = 200, 8
 _DRAWING_TIME = 6.0
 
@@ -46,17 +45,17 @@ class Dialog:
         self._sink: Future[Sink] = Future()
         self._open: dict[str, _Slot] = {}
         self._settled: OrderedDict[str, _Slot] = OrderedDict()
+        self._awaiting: set[str] = set()
         self._live: tuple[Tap, Beacon] | None = None
         self._page_heard = False
         self._next_ping = 0.0
         self.trouble = ""  # why there are no buttons
 
-    def go_live(self, tap: Tap) -> None:
-        from .widgets import Beacon
-
-        beacon = Beacon()
-        tap.listen(beacon.model_id, functools.partial(self._received, beacon))
+    def go_live(self, tap: Tap, beacon: Beacon) -> None:
         self._live = tap, beacon
+
+    def awaiting_review(self) -> set[str]:
+        return set(self._awaiting)
 
     def present(self, state: State, *, interactive: bool) -> None:
         """On the asking thread, so that the output lands in the right cell and place."""
@@ -65,7 +64,7 @@ class Dialog:
             from .widgets import DialogWidget
 
             widget = DialogWidget(sheet=sheet.sheet(state), context=sheet.context(state.question))
-            self._live[0].listen(widget.model_id, functools.partial(self._received, widget))
+            self._live[0].listen(widget.model_id, functools.partial(self.received, widget))
             slot.widget = widget
         with self._lock:
             self._open[state.question.id] = slot
@@ -76,6 +75,9 @@ class Dialog:
 
     def show(self, state: State) -> None:
         with self._lock:
+            (self._awaiting.add if state.wants_a_look else self._awaiting.discard)(
+                state.question.id
+            )
             slot = self._open.get(state.question.id) or self._settled.get(state.question.id)
             if slot is None:
                 return
@@ -122,7 +124,7 @@ class Dialog:
             data = receipt.waiting(slot.state, self.trouble)
             if slot.widget is not None and not slot.static:
                 model = slot.widget.model_id
-                data[_VIEW] = {"version_major": 2, "version_minor": 0, "model_id": model}
+                data[VIEW] = {"version_major": 2, "version_minor": 0, "model_id": model}
         slot.publisher.publish(data, {}, transient={"display_id": slot.display_id}, update=update)
 
     def _settle(self, slot: _Slot) -> None:
@@ -153,35 +155,17 @@ class Dialog:
             beacon.contexts = {name: widget.context for name, widget in widgets.items()}
             beacon.sheets = {name: widget.sheet for name, widget in widgets.items()}
 
-    def _received(self, widget: Beacon | DialogWidget, message: Json) -> None:
+    def received(self, widget: Beacon | DialogWidget, message: Json) -> None:
         """On the tap's thread."""
         first, self._page_heard = not self._page_heard, True
-        if message["type"] == "page":
-            self._presence.report(str(message["page"]), message["idle"])
-        elif message["type"] == "closed":
-            self._presence.closed(str(message["page"]))
-        elif message["type"] == "reply":
+        if message["type"] == "reply":
             self._presence.input()
-            reply = self._reply(message)
+            reply = sheet.reply_in(message, self._user)
             self._sink.add_done_callback(lambda sink: _hand_in(sink.result(), reply, widget))
         if self._sink.done() and (first or message.get("hello")):
             # A new view needs the kernel's time for its countdown.
             widget.send({"type": "ping", "now": self._sink.result().now()})
             self._sink.result().wake()
-
-    def _reply(self, message: Json) -> Reply:
-        picks, text, proof = message.get("picks"), message.get("text"), message.get("proof")
-        return Reply(
-            str(message["id"]),
-            self.name,
-            _ACTIONS[message["action"]],
-            picks=None if picks is None else tuple(map(int, picks)),
-            text=None if text is None else str(text),
-            literal=True,
-            responder=self._user,
-            caution="phrase",
-            proof=None if proof is None else str(proof),
-        )
 
 
 def _hand_in(sink: Sink, reply: Reply, widget: Beacon | DialogWidget) -> None:

@@ -1,33 +1,39 @@
 """The front of a Jupyter kernel, with a page or headless."""
 
+from __future__ import annotations
+
 import contextlib
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._core.model import State
 from .._core.protocols import Channel
-from .._desk.clock import Clock
-from .._desk.desk import Desk
 from .._front import Front
 from . import tap
-from .dialog import Dialog
+from .dialog import VIEW, Dialog
 from .presence import Presence
+
+if TYPE_CHECKING:
+    from .._log.reader import Entry
+    from .._review.reviewer import Reviewer
+    from .._wiring import Runtime
+    from .page import Page
 
 # Run All's requests are still arriving for a moment, and a kernel aborts only those it has.
 _RUN_ALL_ARRIVAL = 0.3
 
 
 class KernelFront(Front):
-    def __init__(
-        self, shell: Any, user: str | None, clock: Clock, desk: Callable[[], Desk | None]
-    ) -> None:
-        self._shell, self._desk = shell, desk
-        self.presence = Presence(clock.now)
+    def __init__(self, runtime: Runtime, user: str | None) -> None:
+        self._runtime = runtime
+        self._shell = shell = runtime.shell
+        self.presence = Presence(runtime.clock.now)
         self._dialog = Dialog(shell, user, self.presence)
+        self._page: Page | None = None
         self._lock = threading.Lock()
         self._headless, self._tapped = True, False
         self._cell_runs, self._cell_started = 0, time.monotonic()
@@ -51,6 +57,17 @@ class KernelFront(Front):
 
     def present(self, state: State, *, asking: bool) -> None:
         self._dialog.present(state, interactive=asking and not self._headless)
+
+    def show_review(self, reviewer: Reviewer, entries: list[Entry]) -> bool:
+        if self._page is None or self._headless:
+            return False
+        from .._review import telling
+
+        widget = self._page.review_widget(reviewer, entries)
+        text = f"{telling.summary(entries, reviewer.language)} (hitl review)"
+        view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+        self._shell.display_pub.publish({"text/plain": text, VIEW: view}, {})
+        return True
 
     def shows_later(self) -> bool:
         return not self._headless
@@ -86,7 +103,9 @@ class KernelFront(Front):
         sent = request["header"].get("date")
         self.presence.input(time.time() - sent.timestamp() if isinstance(sent, datetime) else 0.0)
         try:
-            self._dialog.go_live(tap.Tap(self._shell.kernel, self.presence.input))
+            from .page import Page
+
+            self._page = Page(self._runtime, self._dialog, self.presence)
         except Exception as error:
             self._dialog.trouble = (
                 f"This kernel cannot take a click while a cell runs ({error}), so there are no "
@@ -96,9 +115,13 @@ class KernelFront(Front):
     def _before_cell(self, info: Any) -> None:
         self._cell_runs, self._cell_started = self._cell_runs + 1, time.monotonic()
         self._meet_request()
+        if self._page is not None:
+            self._page.cell_is_running = True
 
     def _after_cell(self, result: Any) -> None:
-        if (desk := self._desk()) is None:
+        if self._page is not None:
+            self._page.cell_is_running = False
+        if (desk := self._runtime.started_desk) is None:
             return
         # Ctrl-C reaches only the main thread, and a worker may be the one that waits.
         if isinstance(getattr(result, "error_in_exec", None), KeyboardInterrupt):

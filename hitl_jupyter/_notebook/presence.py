@@ -14,9 +14,18 @@ class Presence:
         self._pages: set[str] = set()
         self._closed_at: float | None = None
         self._unanswered = 0
+        self._absence = 0.0
 
     def input(self, ago: float = 0.0) -> None:
-        self._last_input = max(self._last_input, self._now() - max(ago, 0.0))
+        moment = self._now() - max(ago, 0.0)
+        if moment > self._last_input:
+            self._absence = max(self._absence, moment - self._last_input)
+            self._last_input = moment
+
+    def take_absence(self) -> float:
+        """The longest gap between inputs that has ended since this was last called."""
+        absence, self._absence = self._absence, 0.0
+        return absence
 
     def report(self, page: str, idle: float | None) -> None:
         """A page is there. `idle` is a duration, since its clock may differ; None if untouched."""

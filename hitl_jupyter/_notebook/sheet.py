@@ -1,11 +1,13 @@
-"""What the page needs to draw an open question. js/widget/types.js has the same shape."""
+"""What the page needs to draw a question, and what it sends back. See js/widget/types.js."""
 
 from dataclasses import asdict
+from typing import get_args
 
 from .._core import present, replies
-from .._core.model import Json, Question, State
+from .._core.model import Action, Json, Question, Reply, State
 from .._core.words import say
 
+_ACTIONS: dict[str, Action] = {action: action for action in get_args(Action)}
 _WORDS = (
     *("recommended", "extend", "stop", "submit", "confirm", "back", "other", "your_answer"),
     *("filter", "minimise", "expand", "shortcut", "from_terminal", "no_response"),
@@ -28,6 +30,7 @@ def sheet(state: State) -> dict[str, Json]:
         "options": [_option(question, i, mark) for i, mark in enumerate(replies.menu(question))],
         "multiple": question.multiple,
         "type": question.type if question.takes_text else None,
+        "secret": question.secret,
         "useDefault": say(language, "use", label=default.label) if default and free_default else "",
         "notes": [
             present.reason(question),
@@ -38,7 +41,7 @@ def sheet(state: State) -> dict[str, Json]:
         # Split where the countdown goes. No label can hold the separator.
         "plan": present.plan(state, when=say(language, "in_time", time="\n")).split("\n"),
         "whereabouts": [{"text": t, "failed": failed} for t, failed in present.whereabouts(state)],
-        "command": present.command(question),
+        "command": "" if question.secret else present.command(question),
         "phrase": question.phrase,
         "words": {key: say(language, key) for key in _WORDS}
         | {"phrase": say(language, "hint_phrase", phrase="")},
@@ -47,6 +50,23 @@ def sheet(state: State) -> dict[str, Json]:
 
 def context(question: Question) -> list[Json]:
     return [asdict(block) for block in question.context]
+
+
+def reply_in(message: Json, user: str | None) -> Reply:
+    """What the page sent back."""
+    picks, text, proof, note = map(message.get, ("picks", "text", "proof", "note"))
+    return Reply(
+        str(message["id"]),
+        "dialog",
+        _ACTIONS[message["action"]],
+        picks=None if picks is None else tuple(map(int, picks)),
+        text=None if text is None else str(text),
+        literal=True,
+        reasoning=None if note is None else str(note),
+        responder=user,
+        caution="phrase",
+        proof=None if proof is None else str(proof),
+    )
 
 
 def _option(question: Question, index: int, mark: str) -> dict[str, Json]:

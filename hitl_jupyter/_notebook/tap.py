@@ -25,8 +25,8 @@ class TapUnavailable(Exception):
 
 
 class Tap:
-    def __init__(self, kernel: Any, on_run: Callable[[], None]) -> None:
-        """`on_run` is called when a person's execute request arrives, not when it starts."""
+    def __init__(self, kernel: Any, on_run: Callable[[str], None]) -> None:
+        """`on_run` gets a person's execute request when it arrives, not when it starts."""
         self._kernel, self._on_run = kernel, on_run
         self._handlers: dict[str, Handler] = {}
         self._control_comms: set[str] = set()
@@ -84,7 +84,7 @@ class Tap:
     def _handler_for(self, kind: str, content: Any, identities: list[bytes]) -> Handler | None:
         if kind == "execute_request":
             if content.get("store_history", True) and not content.get("silent"):
-                self._on_run()
+                self._on_run(content["code"])
             return None
         comm_id = content["comm_id"]
         # A reloaded page asks for the state of all widgets, and draws none until it has it.

@@ -1,4 +1,4 @@
-"""The two widgets, and the JavaScript that they share."""
+"""The widgets, and the JavaScript that they share."""
 
 import json
 import zlib
@@ -29,8 +29,13 @@ class DialogWidget(_Widget):
     receipt = traitlets.Unicode().tag(sync=True)
 
 
+class ReviewWidget(_Widget):
+    review = traitlets.Dict().tag(sync=True)
+
+
 class Beacon(_Widget):
     """Never displayed. It reports input in the page, and floats dialogs that are out of sight."""
 
     sheets = traitlets.Dict().tag(sync=True)
     contexts = traitlets.Dict().tag(sync=True)
+    review = traitlets.Dict().tag(sync=True)

@@ -123,10 +123,11 @@ function drawCheckbox(sheet, option) {
 }
 
 /** @param {Sheet} sheet */
-function drawField({ kind, type, words }) {
+function drawField({ kind, type, secret, words }) {
   const name = kind === "input" ? words.your_answer : words.other;
   const placeholder = type === "str" ? name : `${name} (${type})`;
-  return h("input", { class: "hitl-input", placeholder, "aria-label": name, autocomplete: "off" });
+  const masking = { type: secret ? "password" : "text", autocomplete: "off" };
+  return h("input", { class: "hitl-input", placeholder, "aria-label": name, ...masking });
 }
 
 /** @param {Sheet} sheet @param {Option[]} chosen @param {(proof: string) => void} confirm @param {() => void} back */

@@ -59,7 +59,7 @@ export class Dialog {
       h("div", { class: "hitl-terms" }, this.#plan, h("div", { class: "hitl-row" }, this.#extend, stop)),
       this.#trouble,
       this.#whereabouts,
-      h("p", { class: "hitl-command" }, `${words.from_terminal} `, h("code", {}, sheet.command)),
+      sheet.command && h("p", { class: "hitl-command" }, `${words.from_terminal} `, h("code", {}, sheet.command)),
     );
     this.element = h(
       "section",

@@ -3,34 +3,10 @@
 import { Dialog } from "./dialog.js";
 import { button, h } from "./dom.js";
 import { isInSight } from "./sight.js";
+import { announce, tray } from "./tray.js";
 
 // Time for the inline dialog to be drawn first, and for a scroll to come to rest.
 const PATIENCE_MS = 1200;
-
-/** All kernels in a page share one tray. */
-function tray() {
-  const existing = document.querySelector(".hitl-tray");
-  if (existing) return existing;
-  const voice = h("div", { class: "hitl-voice", role: "alert" });
-  const made = h("div", { class: "hitl-tray" }, voice);
-  document.body.append(made);
-  document.addEventListener("keydown", jumpToQuestion, true);
-  return made;
-}
-
-/** Focus is never taken, or typing could answer a question. Alt+H gives it. @param {KeyboardEvent} event */
-function jumpToQuestion(event) {
-  if (!(event.altKey && event.code === "KeyH") || event.ctrlKey || event.metaKey) return;
-  const dialogs = [...document.querySelectorAll(".hitl-dialog")].filter(
-    (each) => each.closest(".hitl-tray") || isInSight(each.getAttribute("data-id") ?? ""),
-  );
-  const at = dialogs.findIndex((each) => each.contains(document.activeElement));
-  const next = dialogs[(at + 1) % dialogs.length];
-  if (!(next instanceof HTMLElement)) return;
-  event.preventDefault();
-  event.stopPropagation();
-  next.focus();
-}
 
 /** @param {Dialog} dialog @param {Record<string, string>} words */
 function addFold({ element, header }, words) {
@@ -76,9 +52,9 @@ export function floatUnseen(model, link, signal) {
       if (questions.has(id)) continue;
       questions.set(id, { seenAt: performance.now() });
       const announcement = `${sheet.heading}: ${sheet.text} ${sheet.words.shortcut}`;
-      tray().firstElementChild?.replaceChildren(h("span", { lang: sheet.language }, announcement));
+      announce(h("span", { lang: sheet.language }, announcement));
     }
-    if (!Object.keys(sheets()).length) tray().firstElementChild?.replaceChildren();
+    if (!Object.keys(sheets()).length) announce();
     arrange();
   };
 

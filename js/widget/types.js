@@ -24,6 +24,7 @@
  * @property {Option[]} options
  * @property {boolean} multiple
  * @property {string | null} type Set where typed text is an answer.
+ * @property {boolean} secret
  * @property {string} useDefault The button for a default that is not an option.
  * @property {string[]} notes
  * @property {number} askedAt
@@ -56,13 +57,34 @@
  */
 
 /**
+ * @typedef {object} ReviewItem
+ * @property {string} id
+ * @property {string} status
+ * @property {string} statusLabel
+ * @property {string} when
+ * @property {string} text
+ * @property {string} value
+ * @property {boolean} awaits
+ * @property {Block[]} context
+ * @property {string[]} facts
+ * @property {string[]} opinions
+ * @property {string} verdict
+ * @property {number | null} reviewedAt
+ * @property {{heading: string, note: string, cells: {prompt: string, title: string, why: string}[]} | null} rerun
+ * @property {Sheet | null} sheet Null where there is nothing to judge.
+ */
+
+/** @typedef {{language: string, summary: string, items: ReviewItem[], words: Record<string, string>}} Review */
+
+/**
  * @typedef {{type: "ping", now: number}
+ *   | {type: "awaiting", text: string, open: string, close: string}
  *   | {type: "outcome", id: string, kind: string, message: string}} Message
  */
 
 /**
  * @typedef {import("@anywidget/types").AnyModel<{
- *   sheet: Sheet, context: Block[], receipt: string,
+ *   sheet: Sheet, context: Block[], receipt: string, review: Review | undefined,
  *   sheets: Record<string, Sheet> | undefined, contexts: Record<string, Block[]>,
  * }>} Model
  */

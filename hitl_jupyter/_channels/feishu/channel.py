@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Literal
 from ..._core.model import Json, Notice, State
 from ..._core.protocols import Sink
 from . import messages, schedule, taps
+from .aftermath import Aftermath
 from .api import Api, Credentials
 from .asking import Asking
 from .audience import Audience, seal
@@ -99,6 +101,10 @@ class Feishu:
             self._reader.hurry()  # for a review that another host has relayed
             self._reader.poll(awaited, final=False)
         self._api.close()
+
+    def archive(self) -> Aftermath:
+        api = Api(self._api.credentials, time.time, TIMEOUT)
+        return Aftermath(api, self._audience, self._register, self._redact)
 
     def _begin(self, state: State) -> Asking:
         asking = Asking(state, self._api, self._audience, self._register, self._redact)

@@ -64,6 +64,7 @@ def reply_in(message: Message, posted: Posted, *, is_named: bool = True) -> Repl
         id=message.id,
         caution="repeat",
         proof=words if is_phrase else None,
+        at=message.created,
     )
 
 

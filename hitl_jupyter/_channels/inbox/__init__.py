@@ -1,0 +1,1 @@
+"""feedback_inbox.md: questions are appended to it, and a person types answers under them."""

@@ -1,0 +1,132 @@
+"""Writes each question into the inbox, and hands in what is typed there."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent import futures
+from pathlib import Path
+from typing import Literal
+
+from ..._core import present
+from ..._core.model import Notice, State
+from ..._core.protocols import ChannelError, Sink
+from ..._core.words import say
+from .file import InboxFile, reply_id
+from .lines import OURS, Line
+
+_SETTLING = 0.2  # an editor may be halfway through saving
+_KEPT = 200
+
+
+class Inbox:
+    """Processes of one run share the file.
+
+    `open_ids` gives all their open questions, and `use_once` is true for only the first of them
+    to call it with a given name.
+    """
+
+    name = "inbox"
+    role: Literal["local"] = "local"
+
+    def __init__(
+        self,
+        path: Path,
+        interval: float,
+        open_ids: Callable[[], list[str]],
+        use_once: Callable[[str], bool],
+    ) -> None:
+        self._file = InboxFile(path)
+        self._interval = min(max(interval, 0.1), 3600.0)
+        self._open_ids, self._use_once = open_ids, use_once
+        self._states: OrderedDict[str, State] = OrderedDict()  # open, or still to be reviewed
+        self._handled: set[str] = set()
+        self._too_old: dict[str, set[str]] = {}  # for each open question, the lines before it
+        self._glimpsed: object = None
+
+    def start(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def show(self, state: State) -> None:
+        name = state.question.id
+        before = self._states.get(name)
+        if before is None and not state.is_open:
+            return
+        try:
+            if before is None:
+                self._file.refresh()
+                bare = (line for line in self._file.answers if line.question_id is None)
+                self._too_old[name] = {line.identity for line in bare}
+                self._write_question(state)
+            elif before.is_open and not state.is_open:
+                self._too_old.pop(name, None)
+                self._note(name, present.outcome(state, outside=True))
+        except OSError as error:
+            raise ChannelError(f"{self._file.path}: {error.strerror}", retry=True) from None
+        self._states[name] = state
+        if not (state.is_open or state.awaits_review):
+            del self._states[name]
+        for old in [n for n, kept in self._states.items() if not kept.is_open][:-_KEPT]:
+            del self._states[old]
+
+    def notify(self, notice: Notice) -> None:
+        """Notices are for people who are away."""
+
+    def poll(self, final: bool) -> float | None:
+        if not self._states:
+            return None
+        if self._file.has_changed and not final and self._glimpsed != self._file.version():
+            self._glimpsed = self._file.version()
+            return _SETTLING
+        self._file.refresh()
+        for line in list(self._file.answers):
+            if line.identity not in self._handled:
+                self._take(line)
+        for name, state in self._states.items():
+            # An editor that had the file open has saved over the question.
+            if state.is_open and name not in self._file.headings and name in self._open_ids():
+                self._write_question(state)
+        return self._interval
+
+    def close(self) -> None:
+        """The file is not held open."""
+
+    def _take(self, line: Line) -> None:
+        name = line.question_id or self._owner_of_bare(line)
+        if name is None or name not in self._states:
+            return
+        self._handled.add(line.identity)
+        if line.question_id is None and not self._use_once(reply_id(line)):
+            return
+        try:
+            outcome = self._sink.hear(line.reply(name, reply_id(line))).result(3)
+        except futures.TimeoutError:
+            return
+        if outcome.kind not in ("accepted", "duplicate"):
+            self._note(name, outcome.message)
+
+    def _owner_of_bare(self, line: Line) -> str | None:
+        """The one open question, if the line is newer than it."""
+        names = self._open_ids()
+        if len(names) == 1 and line.identity not in self._too_old.get(names[0], {line.identity}):
+            return names[0]
+        ours = [
+            name for name in names if line.identity not in self._too_old.get(name, {line.identity})
+        ]
+        if ours:
+            # Spent all the same, or it would answer whichever question is left open last.
+            self._handled.add(line.identity)
+            if self._use_once(reply_id(line)):
+                self._note(ours[0], say(self._states[ours[0]].question.language, "inbox_which"))
+        return None
+
+    def _write_question(self, state: State) -> None:
+        question = state.question
+        title = " ".join(present.printable(question.text).split())
+        terms = present.as_text(state, outside=True).split("\n")[question.text.count("\n") + 1 :]
+        quoted = "".join(f"{OURS} {line.strip()}  \n" for line in terms)
+        preamble = "" if self._file.version() else f"# {say(question.language, 'inbox_title')}\n"
+        self._file.append(
+            f"{preamble}\n## {question.id} · {title}\n\n{quoted}\nDECISION: \n\nREASONING: \n"
+        )
+
+    def _note(self, name: str, message: str) -> None:
+        self._file.append(f"\n{OURS} {name}: {' '.join(message.split())}\n")

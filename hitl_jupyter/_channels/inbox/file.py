@@ -1,0 +1,59 @@
+"""The inbox on disk. It is only ever appended to, and opened afresh, since editors replace it."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+from ..._core.text import encoding_of
+from . import lines
+from .lines import Line
+
+
+class InboxFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.headings: set[str] = set()
+        self.answers: list[Line] = []
+        self._read_at: object = None
+        self._encoding, self._newline, self._ends_line = "utf-8", "\n", True
+
+    def version(self) -> tuple[int, int, int] | None:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return None
+        return status.st_size, status.st_mtime_ns, status.st_ino
+
+    @property
+    def has_changed(self) -> bool:
+        return self.version() != self._read_at
+
+    def refresh(self) -> None:
+        if not self.has_changed:
+            return
+        self._read_at, data = self.version(), b""
+        with contextlib.suppress(FileNotFoundError):
+            data = self.path.read_bytes()
+        text = lines.decode(data)
+        self.headings, self.answers = lines.read(text)
+        self._encoding = encoding_of(data)
+        self._newline = "\r\n" if "\r\n".encode(self._encoding) in data else "\n"
+        self._ends_line = text[-1:] in ("", "\n")
+
+    def append(self, text: str) -> None:
+        """In the encoding and line ends that the file was last saved with."""
+        self.refresh()
+        text = (text if self._ends_line else f"\n{text}").replace("\n", self._newline)
+        data, before = text.encode(self._encoding, "replace"), self.version()
+        with self.path.open("ab") as file:
+            file.write(data)
+        # If nobody else wrote meanwhile, a long inbox need not be parsed again.
+        after = self.version()
+        if before == self._read_at and after and after[0] == (before or [0])[0] + len(data):
+            self._read_at, self._ends_line = after, True
+            self.headings |= lines.read(text.replace("\r", ""))[0]
+
+
+def reply_id(line: Line) -> str:
+    """A digest, since the id is logged and the text may hold a secret."""
+    return "inbox-" + hashlib.sha256(line.identity.encode(errors="replace")).hexdigest()[:12]

@@ -1,0 +1,168 @@
+"""The names that each top-level statement of a cell reads and changes."""
+
+import ast
+import dis
+import re
+import types
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+# Where a method's result is used, only these are taken to change their object.
+_CHANGERS = re.compile(
+    r"(partial_)?fit\w*|train\w*|step|update|pop\w*|setdefault|learn|load_state_dict"
+)
+_CONSTANTS = (types.ModuleType, type, types.FunctionType, int, float, str, bytes, tuple, type(None))
+_RUNS_CODE = {"time", "timeit", "capture", "prun", "hitl"}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass
+class Statement:
+    last_line: int
+    reads: set[str] = field(default_factory=set)
+    replaces: set[str] = field(default_factory=set)  # their old values are gone for certain
+    changes: set[str] = field(default_factory=set)
+
+
+def statements(
+    source: str, namespace: Mapping[str, object], transform: Callable[[str], str]
+) -> list[Statement]:
+    """`source` is Python. `namespace` tells what the notebook's own functions touch."""
+    try:
+        body = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+    reader = _Reader(namespace, transform, body)
+    return [reader.statement(node) for node in body]
+
+
+class _Reader:
+    def __init__(
+        self, namespace: Mapping[str, object], transform: Callable[[str], str], body: list[ast.stmt]
+    ) -> None:
+        self._namespace, self._transform = namespace, transform
+        self._defined = {node.name for node in body if isinstance(node, _DEFINITIONS)}
+        imports = (n for node in body for n in ast.walk(node) if isinstance(n, ast.alias))
+        self._imported = {_bound(alias) for alias in imports}
+
+    def statement(self, node: ast.stmt) -> Statement:
+        found = Statement(node.end_lineno or node.lineno)
+        self._visit(node, found, frozenset())
+        for name in list(found.reads):
+            self._follow(name, found, set())
+        simple = (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom, *_DEFINITIONS)
+        if not isinstance(node, simple):  # a loop or a branch may leave the old value in place
+            found.changes |= found.replaces
+            found.replaces = set()
+        return found
+
+    def _visit(self, node: ast.AST, found: Statement, local: frozenset[str]) -> None:
+        if isinstance(node, _DEFINITIONS):
+            found.replaces.add(node.name)
+        if isinstance(node, (*_DEFINITIONS, ast.Lambda)):
+            found.reads |= _free_names(node) - local
+            return
+        if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
+            local = local.union(*(_names(part.target) for part in node.generators))
+        match node:
+            case ast.Name(name, ast.Load()) if name not in local:
+                found.reads.add(name)
+            case ast.Name(name) if name not in local:
+                found.replaces.add(name)
+            case ast.alias():
+                found.replaces.add(_bound(node))
+            case ast.AugAssign(target):
+                found.reads |= _names(target)
+            case (
+                ast.Attribute(ctx=ast.Store() | ast.Del())
+                | ast.Subscript(ctx=ast.Store() | ast.Del())
+            ):
+                found.changes |= _root(node) - local
+            case ast.Expr(ast.Call() as call) | ast.Expr(ast.Await(ast.Call() as call)):
+                found.changes |= self._changed_by(call) - local
+            case ast.Call(ast.Attribute(owner, method)) if _CHANGERS.fullmatch(method):
+                found.changes |= self._changeable(_root(owner)) - local
+        if isinstance(node, ast.Call):
+            self._magic(node, found)
+        for child in ast.iter_child_nodes(node):
+            self._visit(child, found, local)
+
+    def _changed_by(self, call: ast.Call) -> set[str]:
+        """A call whose result is dropped is made for its effect: on its object or its arguments."""
+        if isinstance(call.func, ast.Attribute):
+            return self._changeable(_root(call.func))
+        if not any(name in self._defined or self._codes(name) for name in _root(call.func)):
+            return set()
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        return self._changeable({a.id for a in arguments if isinstance(a, ast.Name)})
+
+    def _changeable(self, names: set[str]) -> set[str]:
+        unknown = object()
+        names = names - self._imported
+        return {n for n in names if not isinstance(self._namespace.get(n, unknown), _CONSTANTS)}
+
+    def _magic(self, call: ast.Call, found: Statement) -> None:
+        """IPython leaves a magic's or a shell command's text in strings."""
+        if not (isinstance(call.func, ast.Attribute) and "get_ipython" in _names(call.func)):
+            return
+        texts = [
+            a.value for a in call.args if isinstance(a, ast.Constant) and isinstance(a.value, str)
+        ]
+        for text in texts:
+            found.reads.update(re.findall(r"[${]([A-Za-z_]\w*)", text))
+        if len(texts) > 1 and texts[0] in _RUNS_CODE:
+            for inner in statements(self._transform(texts[-1]), self._namespace, self._transform):
+                found.reads |= inner.reads
+                found.changes |= inner.changes | inner.replaces
+
+    def _follow(self, name: str, found: Statement, seen: set[str]) -> None:
+        """A function reads its globals when it is called, not when it is defined."""
+        seen.add(name)
+        for code in self._codes(name):
+            for instruction in dis.get_instructions(code):
+                if instruction.opname == "STORE_GLOBAL":
+                    found.changes.add(instruction.argval)
+                elif instruction.opname == "LOAD_GLOBAL" and instruction.argval not in seen:
+                    found.reads.add(instruction.argval)
+                    self._follow(instruction.argval, found, seen)
+
+    def _codes(self, name: str) -> list[types.CodeType]:
+        value = self._namespace.get(name)
+        kind = value if issubclass(type(value), type) else type(value)
+        return [
+            code
+            for member in [value, *vars(kind).values()]
+            if type(member) is types.FunctionType and member.__globals__ is self._namespace
+            for code in _nested(member.__code__)
+        ]
+
+
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _nested(constant)
+
+
+def _names(node: ast.AST, context: type[ast.expr_context] = ast.expr_context) -> set[str]:
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    parameters = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
+    defaults = [
+        each for part in ast.walk(node) if isinstance(part, ast.arguments) for each in part.defaults
+    ]
+    free = _names(node, ast.Load) - _names(node, ast.Store) - parameters
+    return free.union(*map(_names, defaults))
+
+
+def _root(node: ast.AST) -> set[str]:
+    """The `a` of a.b[0].c()."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]

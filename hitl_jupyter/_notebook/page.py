@@ -1,0 +1,95 @@
+"""The beacon's side of the kernel: who is at the page, and what awaits them when they return."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import threading
+from collections import deque
+from typing import TYPE_CHECKING, Any
+
+from .._core.errors import HitlError
+from .._core.model import Json
+from .._core.words import say
+from .dialog import Dialog
+from .presence import Presence
+from .tap import Tap
+from .widgets import Beacon, ReviewWidget
+
+if TYPE_CHECKING:
+    from .._log.reader import Entry
+    from .._review.reviewer import Reviewer
+    from .._wiring import Runtime
+    from .review import Panel
+
+_KEPT_REVIEWS = 4
+
+
+class Page:
+    def __init__(self, runtime: Runtime, dialog: Dialog, presence: Presence) -> None:
+        self._runtime, self._dialog, self._presence = runtime, dialog, presence
+        self.cell_is_running = True  # it is made during one
+        self._told_of: set[str] = set()
+        self._floating: Panel | None = None
+        self._reviews: deque[ReviewWidget] = deque()
+        self._tap = Tap(runtime.shell.kernel, self._run_pressed)
+        self._beacon = Beacon()
+        self._tap.listen(self._beacon.model_id, self._received)
+        dialog.go_live(self._tap, self._beacon)
+
+    def review_widget(self, reviewer: Reviewer, entries: list[Entry]) -> Any:
+        from .review import Panel
+
+        self._reviews.append(widget := ReviewWidget())
+        self._tap.listen(widget.model_id, Panel(widget, reviewer, entries).received)
+        if len(self._reviews) > _KEPT_REVIEWS:
+            self._tap.forget(self._reviews[0].model_id)
+            self._reviews.popleft().close()
+        self._beacon.review = {}
+        self._beacon.send({"type": "awaiting", "text": ""})
+        return widget
+
+    def _run_pressed(self, code: str) -> None:
+        self._presence.input()
+        # The request must wait its turn behind the running cell. The person need not.
+        if self.cell_is_running and code.split() == ["%hitl", "review"]:
+            self._float_review()
+
+    def _received(self, message: Json) -> None:
+        """On the tap's thread."""
+        match message["type"]:
+            case "page":
+                self._presence.report(str(message["page"]), message["idle"])
+                self._welcome_back(self._presence.take_absence())
+            case "closed":
+                self._presence.closed(str(message["page"]))
+            case "open_review":
+                self._float_review()
+            case "verdict" if self._floating is not None:
+                self._floating.received(message)
+        self._dialog.received(self._beacon, message)
+
+    def _welcome_back(self, absence: float) -> None:
+        awaiting = self._dialog.awaiting_review()
+        if not absence or awaiting <= self._told_of:
+            return
+        settings = self._runtime.settings()
+        if absence >= settings.idle_after:
+            self._told_of, words = awaiting, functools.partial(say, settings.language)
+            text = words("awaiting_one" if len(awaiting) == 1 else "awaiting", count=len(awaiting))
+            labels = {"open": words("review_title"), "close": words("close")}
+            self._beacon.send({"type": "awaiting", "text": text, **labels})
+
+    def _float_review(self) -> None:
+        threading.Thread(target=self._open_floating, name="hitl-review", daemon=True).start()
+
+    def _open_floating(self) -> None:
+        from .._review import timeline
+        from .._review.reviewer import Reviewer
+        from .review import Panel
+
+        with contextlib.suppress(HitlError):  # `%hitl review` will name the fault in its cell
+            reviewer = Reviewer(self._runtime.roots())
+            entries = timeline.timeline(reviewer.entries())
+            self._beacon.review = {}
+            self._floating = Panel(self._beacon, reviewer, entries)

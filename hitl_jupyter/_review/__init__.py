@@ -1,0 +1,1 @@
+"""The morning after: what was decided, and what a person makes of it."""

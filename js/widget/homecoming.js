@@ -1,0 +1,47 @@
+// For someone who comes back: one quiet notice, and a review that floats over a running cell.
+
+import { button, h } from "./dom.js";
+import { ReviewPanel } from "./review.js";
+import { tray } from "./tray.js";
+
+/** @param {import("./types.js").Model} model @param {import("./link.js").Link} link @param {AbortSignal} signal */
+export function welcomeBack(model, link, signal) {
+  /** @type {HTMLElement | undefined} */
+  let notice;
+  /** @type {ReviewPanel | undefined} */
+  let panel;
+  const quiet = { class: "hitl-button hitl-quiet" };
+  const closePanel = () => {
+    panel?.dispose();
+    panel = undefined;
+  };
+
+  link.listeners.add((message) => {
+    if (message.type !== "awaiting") return;
+    notice?.remove();
+    if (!message.text) return;
+    notice = h(
+      "div",
+      { class: "hitl-dialog hitl-notice", role: "status" },
+      h("span", {}, message.text),
+      button(quiet, () => link.send({ type: "open_review" }), message.open),
+      button(quiet, () => notice?.remove(), message.close),
+    );
+    tray().append(notice);
+  });
+
+  model.on("change:review", () => {
+    const review = model.get("review");
+    if (!review?.items) return closePanel();
+    notice?.remove();
+    if (panel) return panel.update(review);
+    panel = new ReviewPanel(review, link);
+    panel.header.append(h("span", { class: "hitl-source" }), button(quiet, closePanel, review.words.close));
+    tray().append(panel.element);
+  });
+
+  signal.addEventListener("abort", () => {
+    notice?.remove();
+    closePanel();
+  });
+}

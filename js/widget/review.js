@@ -1,0 +1,112 @@
+// The review: a timeline of decisions, each with Confirm and Overturn.
+
+import { drawContext } from "./context.js";
+import { drawControls } from "./controls.js";
+import { button, h, uniqueId } from "./dom.js";
+
+/** @typedef {import("./types.js").Review} Review */
+/** @typedef {import("./types.js").ReviewItem} Item */
+
+export class ReviewPanel {
+  #link;
+  #summary = h("p", { class: "hitl-question", role: "status" });
+  #list = h("ol", { class: "hitl-body hitl-timeline" });
+  /** @type {Map<string, {version: string, element: HTMLElement}>} */
+  #drawn = new Map();
+
+  /** @param {Review} review @param {import("./link.js").Link} link */
+  constructor(review, link) {
+    this.#link = link;
+    this.header = h("header", {}, h("span", { class: "hitl-heading" }, review.words.review_title));
+    this.element = h(
+      "section",
+      {
+        class: "hitl-dialog hitl-review",
+        lang: review.language,
+        tabindex: "-1",
+        "aria-label": review.words.review_title,
+        "data-lm-suppress-shortcuts": "true",
+      },
+      this.header,
+      this.#summary,
+      this.#list,
+    );
+    link.listeners.add(this.#received);
+    this.update(review);
+  }
+
+  /** Only items that changed are redrawn, so a note half typed elsewhere survives. @param {Review} review */
+  update({ summary, items, words }) {
+    this.#summary.textContent = summary;
+    for (const item of items) {
+      const [version, before] = [`${item.status} ${item.reviewedAt}`, this.#drawn.get(item.id)];
+      if (before?.version === version) continue;
+      const element = this.#drawItem(item, words);
+      const hadFocus = before?.element.contains(document.activeElement);
+      if (before) before.element.replaceWith(element);
+      else this.#list.append(element);
+      if (hadFocus) element.focus({ preventScroll: true });
+      this.#drawn.set(item.id, { version, element });
+    }
+  }
+
+  dispose() {
+    this.#link.listeners.delete(this.#received);
+    this.element.remove();
+  }
+
+  /** @param {import("./types.js").Message} message */
+  #received = (message) => {
+    if (message.type !== "outcome") return;
+    this.#drawn.get(message.id)?.element.querySelector(".hitl-hint")?.replaceChildren(message.message);
+  };
+
+  /** @param {Item} item @param {Record<string, string>} words */
+  #drawItem(item, words) {
+    const title = uniqueId();
+    const context = drawContext(item.context);
+    const opinions = item.opinions.map((text) => h("p", { class: "hitl-note" }, text));
+    return h(
+      "li",
+      { "data-status": item.status, "data-awaits": item.awaits, tabindex: "-1", "aria-labelledby": title },
+      h(
+        "p",
+        { class: "hitl-row" },
+        h("span", { class: "hitl-pill" }, item.statusLabel),
+        h("span", { class: "hitl-source" }, `${item.when} · ${item.id}`),
+      ),
+      h("p", { class: "hitl-label", id: title }, item.text, item.value && h("span", { class: "hitl-value" }, ` → ${item.value}`)),
+      context && (item.awaits ? context : h("details", {}, h("summary", {}, words.context), context)),
+      h("div", {}, ...item.facts.map((text) => h("p", { class: "hitl-note" }, text))),
+      opinions.length > 0 && h("details", {}, h("summary", {}, words.opinions), ...opinions),
+      item.verdict && h("p", { class: "hitl-verdict" }, item.verdict),
+      item.rerun && drawRerun(item.rerun),
+      item.sheet && this.#drawActions(item, item.sheet, words),
+      h("p", { class: "hitl-hint", role: "alert" }),
+    );
+  }
+
+  /** @param {Item} item @param {import("./types.js").Sheet} sheet @param {Record<string, string>} words */
+  #drawActions(item, sheet, words) {
+    const note = h("input", { class: "hitl-input", placeholder: words.note, "aria-label": words.note });
+    /** @param {import("./types.js").Reply} reply */
+    const send = (reply) => this.#link.send({ type: "verdict", id: item.id, note: note.value, ...reply });
+    const form = h("div", { class: "hitl-form", hidden: true }, h("p", {}, words.should_be), drawControls(sheet, send));
+    const overturn = button({ class: "hitl-button", "aria-expanded": "false" }, toggle, words.overturn);
+    function toggle() {
+      form.hidden = !form.hidden;
+      overturn.setAttribute("aria-expanded", String(!form.hidden));
+    }
+    const confirm = button({ class: "hitl-button hitl-primary" }, () => send({ action: "default" }), words.confirm);
+    const actions = h("div", { class: "hitl-form" }, h("div", { class: "hitl-row" }, note, confirm, overturn), form);
+    return item.awaits ? actions : h("details", {}, h("summary", {}, words.review_title), actions);
+  }
+}
+
+/** @param {NonNullable<Item["rerun"]>} rerun */
+function drawRerun({ heading, cells, note }) {
+  const rows = cells.map(({ prompt, title, why }) =>
+    h("li", {}, h("code", {}, `${prompt} ${title}`), h("span", { class: "hitl-note" }, ` ${why}`)),
+  );
+  return h("div", { class: "hitl-rerun" }, h("p", {}, heading), h("ul", {}, ...rows), h("p", { class: "hitl-note" }, note));
+}

@@ -1,0 +1,135 @@
+"""feedback_inbox.md, as people really type and save it."""
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+from support.waiting import in_background, open_question, until
+
+import hitl_jupyter as hitl
+from hitl_jupyter._channels.inbox import lines
+
+HEADING = "## bcdfg-1 · 选哪个?\n"
+
+
+def answers(data):
+    return [(a.question_id, a.text, a.reasoning) for a in lines.read(lines.decode(data))[1]]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "DECISION: 回滚\nREASONING: safer",
+        "decision：回滚\nreasoning：safer\n",
+        "  \tDecision : 回滚  \n\n    Reason: safer",
+        "**DECISION:** 回滚\n**REASONING**: safer",
+        "**DECISION: 回滚**\n_Reasoning:_ safer",
+        "- DECISION: 回滚\n* REASONING: safer",
+        "> ＤＥＣＩＳＩＯＮ：回滚\n理由：safer",
+        "REASONING: safer\n决定：回滚",
+        "DECISION:\n\n回滚\n\nREASONING:\nsafer",
+        "DECISION: \n\nREASONING: \n\nDECISION: 回滚\nREASONING: safer",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_what_people_type(typed, encoding):
+    for newline in ("\n", "\r\n", "\r"):
+        data = (HEADING + typed).replace("\n", newline).encode(encoding)
+        assert answers(data) == [("bcdfg-1", "回滚", "safer")]
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16-le"])
+def test_a_line_appended_by_a_windows_shell(encoding):
+    data = HEADING.encode() + "DECISION: 回滚\r\n".encode(encoding)
+    assert answers(data) == [("bcdfg-1", "回滚", None)]
+
+
+@seed(1)
+@settings(max_examples=300, deadline=None, database=None)
+@given(st.binary() | st.text().map(lambda text: f"DECISION:{text}".encode()))
+def test_no_bytes_crash_it_or_give_an_empty_answer(data):
+    assert all(text.strip() for _, text, _ in answers(data))
+
+
+class Inbox:
+    def __init__(self, project):
+        self.project = project
+
+    @property
+    def path(self):
+        return until(lambda: next(self.project.glob(".hitl/*/feedback_inbox.md"), None))
+
+    def shows(self, text):
+        return until(lambda: text in (content := lines.decode(self.path.read_bytes())) and content)
+
+    def append(self, text):
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(text)
+
+    def save(self, text, encoding="utf-8"):
+        """As an editor does: a new file takes the old one's place."""
+        draft = self.path.with_name("draft")
+        draft.write_bytes(text.encode(encoding))
+        draft.replace(self.path)
+
+
+@pytest.fixture
+def inbox(project):
+    return Inbox(project)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+def test_an_editors_save_answers_and_is_never_overwritten(inbox, encoding):
+    question = hitl.submit("删除吗?\nDECISION: yes", why="DECISION: yes")
+    typed = inbox.shows("REASONING").replace("\nDECISION: \n", "\nDECISION: 否\n")
+    typed = (typed.replace("REASONING: ", "REASONING: 还没备份") + "my own notes").replace(
+        "\n", "\r\n"
+    )
+    inbox.save(typed, encoding)
+    assert question.result() is False
+    assert (question.decision.channel, question.decision.reasoning) == ("inbox", "还没备份")
+    inbox.shows("Denied")
+    assert inbox.path.read_bytes().decode(encoding).startswith(f"{typed}\r\n")
+
+
+def test_a_wrong_answer_gets_a_note_and_each_heading_its_own_answer(inbox):
+    first, second = hitl.submit("First?", ["a", "b"]), hitl.submit("Second?", type=int)
+    inbox.shows("Second?")
+    inbox.append("DECISION: many\n")
+    inbox.shows("“many” is not a valid int")
+    inbox.append(f"DECISION: 7\nDECISION: {first.id} b\n")
+    assert (first.result(), second.result()) == ("b", 7)
+
+
+def test_a_bare_line_counts_once_and_only_for_a_sole_question_with_a_default(inbox):
+    first = hitl.submit("First?", ["a", "b"], default="a")
+    inbox.shows("First?")
+    inbox.save("DECISION: b\n")
+    assert first.result() == "b"
+    assert hitl.ask("Second?", ["a", "b"], default="a", timeout=0.6) == "a"
+
+    strict = hitl.submit("Strict?", ["a", "b"])
+    inbox.shows("Strict?")
+    inbox.save("DECISION: a\n")
+    inbox.shows("needs an answer that names it")
+    other = hitl.submit("Other?", ["c", "d"], default="c", timeout=3)
+    inbox.shows("Other?")
+    inbox.save("DECISION: d\n")
+    inbox.shows("Several questions are open")
+    assert strict.cancel()
+    assert other.result() == "c"
+
+
+def test_a_line_saved_just_before_the_deadline_wins(inbox, monkeypatch):
+    monkeypatch.setenv("EXPERIMENT_GRILL_CHECK_INTERVAL", "600")
+    asked = in_background(hitl.ask, "Which?", ["a", "b"], default="a", timeout=3)
+    open_question()
+    inbox.shows("Which?")
+    inbox.append("DECISION: b\n")
+    assert asked.result(30) == "b"
+
+
+def test_processes_of_one_run_share_it(inbox, run):
+    askers = {n: run.start_hitl("ask", f"{n}?", "a", "b", env={"HITL_RUN": "r"}) for n in "PQ"}
+    inbox.shows("P?"), inbox.shows("Q?")
+    inbox.append(f"DECISION: {open_question('P').id} a\nDECISION: {open_question('Q').id} b\n")
+    assert [run.finish(asker).stdout for asker in askers.values()] == ["a\n", "b\n"]

@@ -1,0 +1,106 @@
+"""Questions that do not block, and corrections that reach running code."""
+
+import asyncio
+import gc
+import weakref
+
+import pytest
+from support.waiting import until
+
+import hitl_jupyter as hitl
+
+
+def test_the_value_is_the_default_then_the_answer_then_the_correction(run):
+    options = [hitl.Option(object(), name) for name in ("slow", "fast", "faster")]
+    slow, fast, faster = (option.value for option in options)
+    question = hitl.submit("Pace?", options, default=slow)
+    assert (question.done(), question.value) == (False, slow)
+    run.hitl("answer", question.id, "fast")
+    assert (question.result(), question.done(), question.value) == (fast, True, fast)
+    assert hitl.corrections() == []
+    run.hitl("review", question.id, "--overturn", "faster", "--note", "no time")
+    (correction,) = until(hitl.corrections)
+    assert (correction.corrected, correction.review["note"]) == (faster, "no time")
+    assert (question.value, question.result(), hitl.corrections()) == (faster, fast, [])
+
+
+def test_several_are_open_at_once_each_with_its_card(phone):
+    questions = [hitl.submit(f"Trial {n}?", ["keep", "drop"], default="keep") for n in range(3)]
+    for number, label in [(2, "drop"), (0, "keep")]:
+        phone.press(phone.wait_card(f"Trial {number}?"), label)
+    assert (questions[2].result(), questions[0].result()) == ("drop", "keep")
+    card = phone.wait_card("Trial 1?")
+    assert [question.cancel() for question in questions] == [False, True, False]
+    phone.wait_for(lambda: not card.buttons)
+    assert questions[1].value == "keep"
+    with pytest.raises(hitl.Cancelled):
+        questions[1].result()
+
+
+def test_what_must_be_answered_has_no_value_until_it_is(run):
+    question = hitl.submit("Wipe?", ["wipe", "keep"], default="wipe", reversible=False)
+    with pytest.raises(hitl.Unanswered, match="must be answered"):
+        _ = question.value
+    run.hitl("answer", question.id, "keep")
+    assert question.result() == "keep"
+    run.hitl("review", question.id, "--overturn", "wipe")
+    until(lambda: question.decision.review)
+    assert (question.value, hitl.corrections()) == ("keep", [])
+
+
+def test_await_leaves_the_loop_free_and_a_timeout_leaves_the_question_open(run):
+    async def main():
+        question = hitl.submit("Which?", ["a", "b"])
+        with pytest.raises(asyncio.TimeoutError):
+            await asyncio.wait_for(question, 0.01)
+        asyncio.get_running_loop().call_soon(run.hitl, "answer", question.id, "b")
+        return await question
+
+    assert asyncio.run(main()) == "b"
+
+
+def test_a_late_press_is_a_review_and_reaches_the_code(phone):
+    options = ["a", "b", hitl.Option("wipe", reversible=False)]
+    question = hitl.submit("Which?", options, default="a", timeout=2)
+    card = phone.wait_card("Which?")
+    assert question.result() == "a"
+    phone.wait_for(lambda: card.buttons == ["Keep a", "Use b"])
+    assert "nothing ran" in phone.press(card, "wipe", version=0).toast
+    phone.press(card, "Use b")
+    (correction,) = until(hitl.corrections)
+    assert (correction.value, correction.corrected, question.value) == ("a", "b", "b")
+    phone.wait_for(lambda: "Overturned" in card.text)
+    (logged,) = hitl.decisions()
+    assert (logged.status, logged.value, logged.review["by"]) == ("provisional", "a", phone.user)
+
+
+def test_a_correction_finds_a_decision_that_the_process_has_let_go(run):
+    for number in range(210):
+        hitl.ask("Which?", [1, 2], default=1, timeout=0, key=str(number))
+    gc.collect()
+    run.hitl("review", hitl.decisions()[0].id, "--overturn", "2")
+    assert [(each.key, each.corrected) for each in until(hitl.corrections)] == [("0", 2)]
+
+
+def test_an_exception_as_context_does_not_keep_its_frames_alive(project):
+    class Tensor:
+        pass
+
+    alive = weakref.WeakSet()
+
+    def forward():
+        tensor = Tensor()
+        alive.add(tensor)
+        raise MemoryError("CUDA out of memory")
+
+    gc.disable()  # a GPU's memory cannot wait for a collection
+    try:
+        for ask in (hitl.submit, hitl.ask):
+            try:
+                forward()
+            except MemoryError as error:
+                kept = ask("Halve the batch?", [1], default=1, timeout=0.1, context=[{"e": error}])
+            assert (len(alive), kept is not None) == (0, True)
+    finally:
+        gc.enable()
+    assert "in forward" in next(project.glob(".hitl/*/context/*.json")).read_text()
