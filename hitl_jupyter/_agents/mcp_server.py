@@ -1,8 +1,10 @@
 """The tools that `hitl mcp` offers. They ask and they read; none answers."""
 
 import math
+import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import Future
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
@@ -53,7 +55,24 @@ Wait = Annotated[
 ]
 
 
-def build(*, allow_defaults: bool) -> MCPServer[Any]:
+def serve(*, allow_defaults: bool) -> None:
+    """Serve until the client closes its end."""
+    server, ended = _build(allow_defaults=allow_defaults), Future[None]()
+
+    def run() -> None:
+        try:
+            server.run()
+        except BaseException as error:
+            ended.set_exception(error)
+        else:
+            ended.set_result(None)
+
+    # The SDK's read of standard input cannot be interrupted, so on this thread SIGTERM would hang.
+    threading.Thread(target=run, name="hitl-mcp", daemon=True).start()
+    ended.result()
+
+
+def _build(*, allow_defaults: bool) -> MCPServer[Any]:
     server = MCPServer[Any](
         "hitl", instructions=_INSTRUCTIONS, version=version("hitl-jupyter"), log_level="WARNING"
     )

@@ -37,5 +37,5 @@ def command(options: argparse.Namespace) -> int:
             "Run: pip install 'hitl-jupyter[mcp]'"
         ) from None
     become_server(prompts=False)
-    mcp_server.build(allow_defaults=options.allow_defaults).run()
+    mcp_server.serve(allow_defaults=options.allow_defaults)
     return 0

@@ -1,12 +1,14 @@
 """hitl mcp, through the official client."""
 
 import contextlib
+import json
 import os
+import subprocess
 import sys
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
@@ -33,7 +35,7 @@ def connected(*flags):
     )
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server)) as client,
+        portal.wrap_async_context_manager(Client(stdio_client(server))) as client,
     ):
         yield Agent(portal, client)
 
@@ -109,6 +111,25 @@ def test_the_look_up_has_corrections_and_nothing_private(run):
     with connected() as agent:
         (found,) = agent.call("look_up_decisions", query="LEARNING")["decisions"]
     assert (found["key"], found["answer"], found["review"]) == ("lr", 0.2, "overturned")
+
+
+def test_sigterm_cancels_its_questions_and_ends_it(run):
+    server = run.start_hitl("mcp", stdin=subprocess.PIPE)
+
+    def send(method, **fields):
+        message = {"jsonrpc": "2.0", "method": method, **fields}
+        print(json.dumps(message), file=server.stdin, flush=True)
+
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    send("initialize", id=1, params=hello)
+    server.stdout.readline()
+    send("notifications/initialized")
+    call = {"name": "request_confirmation", "arguments": {"question": "Go?"}}
+    send("tools/call", id=2, params=call)
+    open_question()
+    server.terminate()
+    assert (server.wait(30), hitl.decisions()[0].status) == (143, "cancelled")
 
 
 def test_it_refuses_a_transport_that_the_agent_could_answer_on(run):

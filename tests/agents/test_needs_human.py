@@ -192,3 +192,9 @@ def test_capture_ends_a_slow_command_and_its_children():
     assert check.exit_code == 124
     child = int(check.output.split()[0])
     until(lambda: not psutil.pid_exists(child) or psutil.Process(child).status() == "zombie")
+
+
+def test_a_user_can_forbid_every_default():
+    put(Path("hitl.yaml"), "fallback: {normal: block}")
+    with pytest.raises(hitl.Unanswered):
+        quota(default_option="1", timeout=0)

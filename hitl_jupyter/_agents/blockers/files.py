@@ -73,11 +73,8 @@ def load(content: bytes) -> Json:
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        raise UsageError(
-            f"It is not valid JSON at line {error.lineno}, column {error.colno}: "
-            + ("it ends early, so it may be half written." if cut else f"{error.msg}.")
-        ) from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise UsageError(f"It is not valid JSON at {place}: {_cause(error)}.") from None
     except UsageError:
         raise
     except ValueError:
@@ -89,6 +86,19 @@ def load(content: bytes) -> Json:
     if any(map(_is_nest, level)):
         raise too_deep
     return jsonable(data, MAX_DEPTH)
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "it ends early, so it may be half written"
+    if rest.startswith("```"):
+        return "remove the Markdown fence around it"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments"
+    if before.endswith(",") and rest[0] in "]}":
+        return "remove the comma before the closing bracket"
+    return error.msg
 
 
 def _is_nest(value: Json) -> bool:

@@ -42,6 +42,12 @@ class Ledger:
 
     def put(self, record: Record, *, replacing: str | None = None) -> None:
         """Add a record in place of the same blocker's. With `replacing`, only that question's."""
+        try:
+            self._put(record, replacing)
+        except OSError as error:
+            raise UsageError(f"{self.path} cannot be written: {error}") from None
+
+    def _put(self, record: Record, replacing: str | None) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with files.lock_beside(self.path, "write").acquire(timeout=30):
             root, listing, records = self._read()

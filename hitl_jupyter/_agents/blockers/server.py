@@ -71,7 +71,7 @@ class Server:
     def take_in_reviews(self) -> None:
         try:
             records.take_in_reviews(self.ledger)
-        except (OSError, UsageError) as error:
+        except UsageError as error:
             _wiring.current().warn(str(error))
 
     def _try(self, is_stable: bool) -> Record | UsageError | None:
