@@ -7,11 +7,9 @@ from .. import _transports
 from .._config import Resolver, Settings
 from .._core.errors import UsageError
 from .._wiring import Runtime
-from . import feishu_checks, local_checks
+from . import chats, feishu_checks, local_checks
 from .check import Check, trouble
 from .trial import trial
-
-_PROBES: dict[str, Callable[[Settings], Iterator[Check]]] = {"feishu": feishu_checks.probe}
 
 
 def examine(runtime: Runtime, wait: float | None, say: Callable[[str], None]) -> Iterator[Check]:
@@ -48,10 +46,10 @@ def _phone(
         return
     yield Check("transport", "ok", name)
     failed = set()
-    for check in _PROBES[name](settings) if name in _PROBES else ():
+    for check in (feishu_checks if name == "feishu" else chats).probe(settings):
         failed |= {check.name} if check.status == "fail" else set()
         yield check
-    if wait is None:
+    if wait is None or name == "stdio":  # there, a test question would go to our own output
         return
     if not failed & {"credentials", "program"}:
         yield from trial(runtime, settings, wait, say, hears_taps="socket" not in failed)

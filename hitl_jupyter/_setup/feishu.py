@@ -20,7 +20,7 @@ DIRECT_MESSAGES = "im:message.p2p_msg:readonly"
 
 
 def by_scan(job: Job) -> Values:
-    check_ids(job)
+    check_ids(job.target, job.allowed)
     scopes = [api.SEND, api.READ, DIRECT_MESSAGES, api.IMAGES]
     scopes += [api.READ_GROUPS] if job.group or (job.target or "").startswith("oc_") else []
     scopes += [api.BUZZ] if job.buzz else []
@@ -37,7 +37,7 @@ def by_scan(job: Job) -> Values:
 
 
 def by_app(job: Job) -> Values:
-    check_ids(job)
+    check_ids(job.target, job.allowed)
     known = job.settings
     app_id = job.app_id or (None if job.redo and job.talk.prompts else known.feishu_app_id)
     app_id = app_id or job.talk.ask("The app's id (cli_…)", "--app-id")
@@ -62,10 +62,10 @@ def by_webhook(job: Job) -> Values:
     return {"transport": "webhook", "feishu_webhook_url": url, "feishu_webhook_secret": secret}
 
 
-def check_ids(job: Job) -> None:
-    if job.target and not job.target.startswith(("ou_", "oc_")):
-        raise UsageError(f"--target takes a person (ou_…) or a group (oc_…), not {job.target!r}.")
-    for user in job.allowed:
+def check_ids(target: str | None, allowed: tuple[str, ...]) -> None:
+    if target and not target.startswith(("ou_", "oc_")):
+        raise UsageError(f"--target takes a person (ou_…) or a group (oc_…), not {target!r}.")
+    for user in allowed:
         if not user.startswith("ou_"):
             raise UsageError(f"--allow takes open ids (ou_…), not {user!r}.")
 

@@ -118,5 +118,5 @@ def _verdict(state: State, heard: list[Reply], expects_tap: bool) -> Check:
         detail = "the card was sent, but no tap came. If you did tap, the callback is missing"
         return Check("answer", "fail", detail, f"{_CALLBACK}. {_NO_INPUT}")
     if error := state.deliveries[-1].error:
-        return trouble("answer", error)
+        return trouble("answer", error, fix="Name who may answer: hitl setup --redo --allow ID")
     return Check("answer", "fail", "no answer came", "Check the target, or give a longer --wait")

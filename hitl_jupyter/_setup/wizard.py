@@ -13,7 +13,7 @@ from .._core.errors import Denied, HitlError, UsageError, suggest
 from .._core.protocols import ChannelError
 from .._core.redaction import Redactor
 from .._core.times import seconds
-from . import feishu, saving
+from . import chats, feishu, saving
 from .job import Job
 from .saving import Values
 from .talk import Talk
@@ -36,6 +36,11 @@ WAYS = {
         feishu.by_webhook,
         "FEISHU_WEBHOOK_URL",
     ),
+    "telegram": _Way("Telegram", "telegram", chats.by_telegram, "TELEGRAM_BOT_TOKEN"),
+    "openclaw": _Way("OpenClaw", "openclaw", lambda job: chats.by_harness(job, "openclaw")),
+    "hermes": _Way("Hermes", "hermes", lambda job: chats.by_harness(job, "hermes")),
+    "larksuite": _Way("Feishu or Lark through lark-cli", "larksuite", chats.by_lark_cli),
+    "stdio": _Way("A harness that runs my scripts (stdio)", "stdio", chats.by_stdio),
     "none": _Way("No phone", "none", lambda job: {"transport": "none"}),
 }
 
@@ -184,9 +189,14 @@ class Wizard:
             self._talk.say(
                 f"Note: the recipients in {waiting[0]} are ignored until you accept all."
             )
-        if problem := _transports.problem(now):
+        if problem := _problem(now):
             raise UsageError(f"Questions will not reach your phone yet: {problem}")
         self._talk.say(f"Set up: {_describe(now)}. To test it: hitl doctor")
+
+
+def _problem(settings: Settings) -> str | None:
+    """Whether stdio works depends on the process that asks, not on this one."""
+    return None if _transports.chosen(settings) == "stdio" else _transports.problem(settings)
 
 
 def _in_place(settings: Settings) -> str | None:
@@ -194,7 +204,7 @@ def _in_place(settings: Settings) -> str | None:
     name = _transports.chosen(settings)
     if name == "none":
         return settings.transport
-    return None if _transports.problem(settings) else name
+    return None if _problem(settings) else name
 
 
 def _describe(settings: Settings) -> str:

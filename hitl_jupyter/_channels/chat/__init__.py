@@ -1,0 +1,1 @@
+"""What the transports that speak plain text have in common."""

@@ -1,0 +1,91 @@
+"""The questions that this user's processes have put in one chat.
+
+Each process reads the whole chat. The board tells it whether a bare reply could be for another's
+question, and lets just one of them act on a message.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+# A process that has not renewed its notes for this long is taken for dead.
+LEASE = 180.0
+_KEPT = 14 * 86400
+
+
+@dataclass(frozen=True)
+class Note:
+    question_id: str
+    allowed: tuple[str, ...]
+    named_only: bool
+    language: str
+    began: float  # when sending began
+    sent: float | None = None
+    message_id: str | None = None
+    closed: float | None = None
+    watched: bool = True  # its owner is reading the chat
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
+def prune(folder: Path, age: float) -> None:
+    for path in list(folder.glob("*")):
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - age:
+                path.unlink()
+
+
+def write(path: Path, data: object) -> None:
+    """Whole or not at all, and for this user alone."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f"{os.urandom(6).hex()}.draft")
+    draft.write_text(json.dumps(data))
+    draft.replace(path)
+
+
+class Board:
+    """With no folder, or one that cannot be written, it knows this process's questions."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self.own: dict[str, Note] = {}
+
+    def put(self, note: Note) -> None:
+        if self._folder is not None:
+            if not self.own:
+                prune(self._folder, _KEPT)
+            with contextlib.suppress(OSError):
+                write(self._folder / f"{note.question_id}.note", asdict(note))
+        self.own[note.question_id] = note
+
+    def renew(self) -> None:
+        for note in self.own.values():
+            if self._folder is not None and note.watched:
+                with contextlib.suppress(OSError):
+                    os.utime(self._folder / f"{note.question_id}.note")
+
+    def notes(self) -> dict[str, Note]:
+        found = {}
+        for path in self._folder.glob("*.note") if self._folder else ():
+            with contextlib.suppress(OSError, KeyError, TypeError, ValueError):
+                data, renewed = json.loads(path.read_text()), path.stat().st_mtime
+                note = Note(**{**data, "allowed": tuple(data["allowed"])})
+                if renewed + LEASE < time.time():
+                    note = replace(note, closed=note.closed or renewed, watched=False)
+                found[note.question_id] = note
+        return found | self.own
+
+    def is_first(self, key: str) -> bool:
+        """True for the first process to ask about this key."""
+        try:
+            if self._folder is not None:
+                (self._folder / f"{digest(key)}.seen").touch(exist_ok=False)
+        except OSError as error:
+            return not isinstance(error, FileExistsError)
+        return True

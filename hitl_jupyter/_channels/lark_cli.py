@@ -1,0 +1,108 @@
+"""Feishu through lark-cli, which holds the credentials. It sends text, and lists the chat."""
+
+import contextlib
+import re
+import time
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from .._core.model import Json, State
+from .chat.board import Note
+from .chat.channel import Chat
+from .chat.message import Message
+from .chat.program import Program
+from .feishu import schedule
+from .feishu.audience import Audience
+from .feishu.messages import disarm
+
+_ADVICE = "Check the target, and the app that lark-cli uses: lark-cli config init"
+_SKEW = 120.0  # between this machine's clock and the service's
+_KEPT = 2000
+
+
+class LarkCli(Chat):
+    name = "larksuite"
+
+    def __init__(
+        self, program: Program, audience: Audience, folder: Path, redact: Callable[[str], str]
+    ) -> None:
+        super().__init__(folder, audience.allowed, redact)
+        self.has_other_talk = audience.is_group
+        self._program, self._audience = program, audience
+        self._chat: str | None = None  # a direct chat's id comes only from sending to it
+        self._places: dict[str, int] = {}  # each listed message's place in the chat
+        self._start = self._last_read = 0.0
+
+    def _ask(self, state: State) -> str | None:
+        if not any(note.watched and note.sent for note in self._board.own.values()):
+            self._start, self._last_read = time.time() - _SKEW, time.time()
+        stage = "question" if state.is_open else "outcome"
+        return self._send(self._text_of(state), f"{stage}-{state.question.id}")
+
+    def _send(self, words: str, once: str | None = None) -> str | None:
+        to = "--chat-id" if self._audience.is_group else "--user-id"
+        sent = self._im(
+            *("+messages-send", to, self._audience.target, "--text", disarm(words)),
+            *("--idempotency-key", once or uuid.uuid4().hex),
+        )
+        self._chat = sent.get("chat_id") or self._chat
+        return sent.get("message_id")
+
+    def _read(self) -> list[Message]:
+        if self._chat is None or not any(note.watched for note in self._board.own.values()):
+            return []
+        began, messages = time.time(), []
+        for item in self._listing(self._chat):
+            if item["message_id"] not in self._places:
+                self._places[item["message_id"]] = next(reversed(self._places.values()), 0) + 1
+                sender = item.get("sender") or {}
+                if sender.get("sender_type") == "user" and not item.get("deleted"):
+                    messages.append(self._message(item, str(sender.get("id"))))
+        self._places = dict(list(self._places.items())[-_KEPT:])
+        self._last_read = began
+        return messages
+
+    def _pause(self, age: float, is_open: bool) -> float:
+        """Each read spends the same quota as the app's own."""
+        return schedule.pause_while_open(age) if is_open else schedule.pause_while_unreviewed(age)
+
+    def _follows(self, message: Message, note: Note, named: bool) -> bool:
+        """Listed times are to the minute, so the order tells."""
+        place = self._places.get(note.message_id or "")
+        if place is None:  # it is older than the listing, or not in it yet
+            return note.sent is not None and note.sent < self._start
+        return self._places.get(message.id, 0) > place
+
+    def _listing(self, chat: str) -> list[dict[str, Json]]:
+        items: list[dict[str, Json]] = []
+        start = self._start
+        for _ in range(20):
+            since = datetime.fromtimestamp(start).astimezone().isoformat(timespec="seconds")
+            page = self._im(
+                "+chat-messages-list", "--chat-id", chat, "--start", since, "--sort", "asc"
+            )
+            items += page.get("messages") or []
+            newest = _minute(items[-1]) if items else start
+            if not page.get("has_more"):
+                break
+            start = newest if newest > start else start + 60  # a minute with over a page in it
+        self._start = max(start, min(newest, time.time()) - _SKEW)
+        return items
+
+    def _message(self, item: dict[str, Json], sender: str) -> Message:
+        text = str(item.get("content", "")) if item.get("msg_type") in ("text", "post") else ""
+        text = re.sub(r"^(?:@\S+\s+)+", "", text.strip())
+        at = max(self._last_read, _minute(item) - _SKEW)
+        return Message(item["message_id"], text, sender, at, item.get("reply_to") or None)
+
+    def _im(self, action: str, *arguments: str) -> dict[str, Json]:
+        result = self._program.run("im", action, "--as", "bot", *arguments, advice=_ADVICE)
+        return dict(result.get("data") or {})
+
+
+def _minute(item: dict[str, Json]) -> float:
+    with contextlib.suppress(ValueError):
+        return datetime.fromisoformat(str(item.get("create_time"))).timestamp()
+    return 0.0

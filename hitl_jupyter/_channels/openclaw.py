@@ -1,0 +1,89 @@
+"""OpenClaw: its command sends, and its MCP server tells of replies."""
+
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from .._core.model import Json
+from .chat import harness
+from .chat.channel import Chat
+from .chat.mcp_client import Client
+from .chat.message import Message
+from .chat.program import Program
+
+_ADVICE = "Check the target, and that the gateway runs: openclaw gateway status"
+_GROUP = re.compile(r"-|oc_|(?:chat|channel|group|room):|.*@g\.us$")
+_PAGE = 200
+
+
+class OpenClaw(Chat):
+    name = "openclaw"
+    has_other_talk = True
+
+    def __init__(
+        self,
+        program: Program,
+        address: harness.Address,
+        allowlist: tuple[str, ...],
+        folder: Path,
+        redact: Callable[[str], str],
+    ) -> None:
+        super().__init__(folder, allowlist or self.person_in(address), redact)
+        self._program, self._address, self._cursor = program, address, 0
+        self._server = Client(program, ("mcp", "serve", "--claude-channel-mode", "off"), _ADVICE)
+
+    @staticmethod
+    def person_in(address: harness.Address) -> tuple[str, ...]:
+        """The one person of a direct chat. A group has none."""
+        return () if _GROUP.match(address.chat) else (_bare(address.chat),)
+
+    def probe(self) -> str:
+        try:
+            self._server.call("conversations_list", limit=1)
+        finally:
+            self._rest()
+        return "OpenClaw's gateway responds"
+
+    def _send(self, words: str) -> str | None:
+        to = ("--channel", self._address.platform, "--target", self._address.chat)
+        body = ("--message", harness.disarm(words), "--json")
+        sent = self._program.run("message", "send", *to, *body, advice=_ADVICE)
+        return str(sent["messageId"]) if sent.get("messageId") else None
+
+    def _read(self) -> list[Message]:
+        if not self._server.is_running:
+            # Events are live only, and this call returns once the server is subscribed to them.
+            self._cursor = 0
+            self._server.call("conversations_list", limit=1)
+        page = self._server.call("events_poll", after_cursor=self._cursor, limit=_PAGE)
+        self._cursor = page.get("next_cursor", self._cursor)
+        return list(filter(None, map(self._message, page.get("events") or ())))
+
+    def _rest(self) -> None:
+        self._server.close()
+
+    def _message(self, event: dict[str, Json]) -> Message | None:
+        where = event.get("conversation") or {}
+        here = self._address.platform, _bare(self._address.chat)
+        if event.get("role") != "user" or (where.get("channel"), _bare(where.get("to"))) != here:
+            return None
+        raw = (event.get("raw") or {}).get("message") or {}
+        details = raw.get("__openclaw") or {}
+        # Direct chats share one conversation with heartbeats and the web chat, so a message
+        # that has no sender may be anyone's.
+        if not details.get("senderId"):
+            return None
+        written = raw.get("timestamp")
+        return Message(
+            str(event.get("messageId") or f"{event['cursor']} {time.time()}"),
+            str(event.get("text") or "").strip(),
+            str(details["senderId"]),
+            written / 1000 if isinstance(written, int | float) else time.time(),
+            quoted=str(details["replyToId"]) if details.get("replyToId") else None,
+        )
+
+
+def _bare(target: object) -> str:
+    """OpenClaw writes one chat as 123, user:123 or telegram:123."""
+    return re.sub(r"^(?:[a-z]+:)+", "", str(target))
