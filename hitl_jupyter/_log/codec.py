@@ -68,7 +68,7 @@ def _answer(data: Json) -> Answer | None:
 
 def _build(kind: type[T], data: Json, **converted: Any) -> T:
     """Fields that a later release added are passed over. One of the wrong type raises."""
-    known = _field_types(kind)
+    known = _field_types(kind)  # type: ignore[arg-type]
     values = {name: value for name, value in data.items() if name in known} | converted
     for name, value in values.items():
         if not isinstance(value, known[name]):

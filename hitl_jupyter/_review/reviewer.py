@@ -15,8 +15,8 @@ from .._core.protocols import Archive, HasArchive
 from .._core.words import channel_name
 from .._log import answering, layout, reader
 from .._log.reader import Entry
-from . import timeline
 
+_CARD_LASTS = 14 * 86400
 _PATIENCE = 8.0  # for a chat service; the review goes on without it
 
 
@@ -33,7 +33,7 @@ class Reviewer:
         entries = reader.entries(self._roots, self._runtime.warn)
         unheard = {
             entry.state.question.id: entry
-            for entry in timeline.timeline(entries)
+            for entry in entries
             if (entry.state.awaits_review or entry.abandoned) and not self._is_ours(entry)
         }
         if not unheard:
@@ -47,8 +47,8 @@ class Reviewer:
         for run in filter(None, (layout.locate(name, root) for root in self._roots)):
             if entry := reader.find(run, name, self._runtime.warn):
                 return entry
-        queue = filter(timeline.awaits, reader.entries(self._roots, self._runtime.warn))
-        known = [entry.state.question.id for entry in queue]
+        entries = reader.entries(self._roots, self._runtime.warn)
+        known = [entry.state.question.id for entry in entries if entry.state.wants_a_look]
         advice = suggest(name, known) if known else "None awaits review there."
         raise UsageError(f"No decision in {self._roots[0]} has the id {question_id!r}. {advice}")
 
@@ -95,7 +95,10 @@ class Reviewer:
                 self._runtime.warn(f"A reply to {reply.question_id} in {place} fits no option.")
 
     def _with_archives(self, entries: list[Entry], use: Callable[[Archive], None]) -> None:
-        reached = {d.channel for entry in entries for d in entry.state.deliveries if not d.error}
+        recent = (
+            d for e in entries for d in e.state.deliveries if d.at > time.time() - _CARD_LASTS
+        )
+        reached = {delivery.channel for delivery in recent if not delivery.error}
         if not reached:
             return
         for channel in self._runtime.remote_channels(self._settings):

@@ -12,12 +12,13 @@ logging.basicConfig(filename="logger.txt", level=logging.DEBUG)
 get_ipython().run_line_magic("load_ext", "hitl_jupyter")
 get_ipython().run_line_magic("hitl", "away")
 bad = " ".join([*(os.environ[name] for name in {list(SECRETS)}), {MARKUP!r}])
-context = [bad, {{bad: bad, "password": "s3cr" + "3t!"}}, pandas.DataFrame({{bad: [bad]}}), OSError(bad)]
+fields = {{bad: bad, "password": "s3cr" + "3t!"}}
+context = [bad, fields, pandas.DataFrame({{bad: [bad]}}), OSError(bad)]
 options = [hitl.Option(bad, "first " + bad, consequence=bad), hitl.Option(2, "second " + bad)]
 hitl.notify("Note " + bad, key=bad, context=context)
 hitl.ask("One " + bad, options, default=2, why=bad, key=bad, context=context, other=True)
-hidden = "for my " + "eyes"
-hitl.ask("Private?", [hidden, 2], default=hidden, why=hidden, context=hidden, private=True, timeout=2)
+mine = "for my " + "eyes"
+hitl.ask("Private?", [mine, 2], default=mine, why=mine, context=mine, private=True, timeout=2)
 typed = hitl.secret("TYPED")
 len(typed)
 """

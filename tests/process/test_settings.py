@@ -151,6 +151,7 @@ def test_the_grills_config_works_though_its_transport_does_not(project, monkeypa
 
 
 def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    docs = Path(__file__).parents[2] / "docs"
+    page = "".join((docs / f"{name}.md").read_text() for name in ("settings", "guard", "arena"))
     names = [name for spec in SPECS.values() for name in (spec.yaml, spec.env) if name]
     assert [name for name in names if f"`{name}`" not in page] == []

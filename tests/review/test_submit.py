@@ -5,7 +5,7 @@ import gc
 import weakref
 
 import pytest
-from support.waiting import until
+from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
 
@@ -56,7 +56,7 @@ def test_await_leaves_the_loop_free_and_a_timeout_leaves_the_question_open(run):
         asyncio.get_running_loop().call_soon(run.hitl, "answer", question.id, "b")
         return await question
 
-    assert asyncio.run(main()) == "b"
+    assert in_background(asyncio.run, main()).result(60) == "b"
 
 
 def test_a_late_press_is_a_review_and_reaches_the_code(phone):

@@ -72,7 +72,7 @@ def read(text: str) -> tuple[set[str], list[Line]]:
             continues = not value
         elif continues and line.strip() and line.lstrip()[0] not in (OURS, "#", "<"):
             fields[-1], continues = (*fields[-1][:2], line.strip()), False
-        else:
+        elif line.strip():
             continues = False
     return headings, _pair([field for field in fields if field[2]])
 
