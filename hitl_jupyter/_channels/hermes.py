@@ -86,4 +86,5 @@ def _message(row: dict[str, Json]) -> Message:
         text, about, quoted = text[quote.end() :], ours[1] if ours else None, "other"
     written = row.get("timestamp")
     at = float(written) if isinstance(written, int | float) else 0.0
-    return Message(str(row["id"]), text.strip(), None, at, quoted, about)
+    # With the time, since a new database counts its rows from 1 again.
+    return Message(f"{row['id']} {at}", text.strip(), None, at, quoted, about)

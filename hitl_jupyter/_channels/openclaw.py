@@ -74,14 +74,21 @@ class OpenClaw(Chat):
         # that has no sender may be anyone's.
         if not details.get("senderId"):
             return None
-        written = raw.get("timestamp")
+        quoted = (details.get("transport") or {}).get("replyToId")
         return Message(
             str(event.get("messageId") or f"{event['cursor']} {time.time()}"),
             str(event.get("text") or "").strip(),
             str(details["senderId"]),
-            written / 1000 if isinstance(written, int | float) else time.time(),
-            quoted=str(details["replyToId"]) if details.get("replyToId") else None,
+            _written(raw.get("timestamp")),
+            quoted=str(quoted) if quoted else None,
         )
+
+
+def _written(milliseconds: object) -> float:
+    """The time is the platform's own, and Telegram's is cut to the second."""
+    if not isinstance(milliseconds, int | float):
+        return time.time()
+    return min(time.time(), milliseconds / 1000 + (0 if milliseconds % 1000 else 1))
 
 
 def _bare(target: object) -> str:

@@ -115,7 +115,10 @@ def openclaw(chat, words):
                 "raw": {
                     "message": {
                         "timestamp": row["at"] * 1000,
-                        "__openclaw": {"senderId": row["sender"], "replyToId": row.get("quote")},
+                        "__openclaw": {
+                            "senderId": row["sender"],
+                            "transport": {"replyToId": row.get("quote")},
+                        },
                     }
                 },
             }

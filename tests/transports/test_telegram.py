@@ -8,6 +8,7 @@ from support.waiting import in_background, until
 from transports.asking import ask, delivered, failure, row, start
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _wiring
 from hitl_jupyter._channels.telegram.api import Bot
 from hitl_jupyter._config import places
 from hitl_jupyter._core.protocols import ChannelError
@@ -84,6 +85,15 @@ def test_a_provisional_choice_is_reviewed_by_a_quote(chat):
     chat.say("sgd", quote=message)
     assert until(lambda: row("Optimiser?").review)["verdict"] == "overturned"
     until(lambda: "Overturned" in message["text"])
+
+
+def test_a_provisional_choice_loses_its_button_when_the_run_ends(chat):
+    hitl.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=1)
+    (message,) = until(lambda: chat.sent("Provisional"))
+    assert list(chat.buttons(message)) == ["Keep the default"]
+    _wiring.close()
+    until(lambda: not chat.buttons(message))
+    assert "hitl review" in message["text"]
 
 
 def test_a_group_with_no_allowlist_takes_no_answers_and_says_why(bot, use):

@@ -13,7 +13,7 @@ class Message:
     id: str
     text: str = field(repr=False)
     sender: str | None  # None where the transport cannot know
-    at: float  # when it was written, on this machine's clock; if unsure, the earliest it can be
+    at: float  # when it was written, on this machine's clock
     quoted: str | None = None  # the id of the message that it quotes
     about: str | None = None  # a question's id, where the transport gives one
     reasoning: str | None = field(default=None, repr=False)

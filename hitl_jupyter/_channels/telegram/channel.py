@@ -53,6 +53,11 @@ class Telegram(Chat):
 
     def close(self) -> None:
         super().close()
+        with contextlib.suppress(ChannelError):
+            # Nobody will hear a tap on Keep from now on. The text tells how else to review.
+            for name, state in reversed(self._states.items()):
+                if state.awaits_review and (message_id := self._board.own[name].message_id):
+                    self._edit(message_id, self._text_of(state))
         self._bot.close()
 
     def _send(self, words: str, **more: Json) -> str | None:
