@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from ._api import Duration, checks_keywords, start
-from ._core import present
-from ._core.errors import Denied
+from ._api import Duration, checks_keywords
 from ._request import UNSET, Request
+
+if TYPE_CHECKING:
+    from ._guard import flow
+    from ._guard.backup import Given
 
 
 @checks_keywords
@@ -28,6 +31,11 @@ def confirm(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    impact: str | None = None,
+    rollback: str | None = None,
+    show: object = None,
+    backup: Given | None = None,
+    dry_run: Callable[[], object] | None = None,
 ) -> bool:
     """Ask for approval, and return whether it was given.
 
@@ -35,7 +43,11 @@ def confirm(
 
     Silence gives False with `default=False`, and True only with both `default=True` and
     `reversible=True`. Otherwise it raises `Unanswered`. `risk` is "low", "medium", "high" or
-    "critical"; the last takes a typed phrase or a second tap. The rest is as for `ask`.
+    "critical"; the last takes a typed phrase or a second tap.
+
+    `impact` and `rollback` are text, and `show` is more context. `dry_run` is called first, and
+    its output shown. `backup`, which is paths or a function, adds "Back up, then run". The rest
+    is as for `ask`.
     """
     request = Request(
         question,
@@ -52,7 +64,18 @@ def confirm(
         on_block=on_block,
         max_provisional=max_provisional,
     )
-    return bool(start(request, context).result())
+    from ._guard import flow
+
+    asking = _asking(
+        request,
+        backup,
+        context=context,
+        impact=impact,
+        rollback=rollback,
+        show=show,
+        dry_run=dry_run,
+    )
+    return flow.ask(*asking)[0]
 
 
 @checks_keywords
@@ -70,6 +93,11 @@ def guard(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    impact: str | None = None,
+    rollback: str | None = None,
+    show: object = None,
+    backup: Given | None = None,
+    dry_run: Callable[[], object] | None = None,
 ) -> contextlib.AbstractContextManager[None]:
     """Run a block only once it is approved; else raise `Denied`.
 
@@ -92,25 +120,36 @@ def guard(
         on_block=on_block,
         max_provisional=max_provisional,
     )
-    return _Guard(request, context)
+    from ._guard import flow
+
+    asking = _asking(
+        request,
+        backup,
+        context=context,
+        impact=impact,
+        rollback=rollback,
+        show=show,
+        dry_run=dry_run,
+    )
+    return _Guard(functools.partial(flow.require, *asking))
 
 
-def require_approval(request: Request, context: object) -> None:
-    from ._pending import name_of
-    from ._wiring import current
+def _asking(request: Request, backup: Given | None, **extras: Any) -> tuple[flow.Look, flow.Extras]:
+    from ._guard import flow
+    from ._guard.backup import Backup
+    from ._guard.preview import Preview
 
-    pending = start(request, context)
-    if not pending.result():
-        current().front.before_raising()
-        state = pending.state
-        raise Denied(f"{name_of(state.question)} Denied {present.how(state)}, so it did not run.")
+    def look(*terms: object) -> flow.Subject:
+        return flow.Subject(request, Preview())
+
+    return look, flow.Extras(backup=None if backup is None else Backup(backup), **extras)
 
 
 class _Guard:
     """Asks when it is made, so that a call without `with` guards what follows it all the same."""
 
-    def __init__(self, request: Request, context: object) -> None:
-        self._ask = functools.partial(require_approval, request, context)
+    def __init__(self, ask: Callable[[], None]) -> None:
+        self._ask = ask
         self._ask()
         self._spent = False
 

@@ -1,19 +1,25 @@
 """Run this cell only once a person approves. A denial also stops Run All.
 
+With no question or --risk, both come from a scan of the cell.
+
 examples:
+  %%hitl
+  %%hitl --backup results.csv --timeout 1h --on-timeout skip
   %%hitl "Delete the old checkpoints?" --risk high --show old_runs
   %%hitl "Start the long evaluation?" --reversible --timeout 10m
 """
 
 import argparse
+import functools
 from typing import Any
 
 from .. import _wiring
-from .._approval import require_approval
 from .._cli.parser import Help, Parser, split
-from .._core.errors import UsageError, suggest
-from .._core.model import Block
+from .._core.errors import Unanswered, UsageError, one_of, suggest
 from .._core.words import say
+from .._guard import flow, words
+from .._guard.backup import Backup
+from .._guard.cell import Cell
 from .._request import UNSET, Request
 
 
@@ -25,18 +31,38 @@ def make_parser() -> Parser:
     add("--show", action="append", default=[], metavar="VAR", help="show this variable too")
     add("--timeout", metavar="T", help="seconds, or 90s, 5m, 8h, never")
     add("--reversible", action="store_true", help="with no answer, run it all the same")
+    add(
+        "--on-timeout",
+        default="raise",
+        type=str.lower,
+        metavar="raise|skip",
+        help="skip leaves the cell unrun, and lets Run All go on",
+    )
+    add("--backup", action="append", default=[], metavar="PATH", help="offer to copy this first")
+    add("--impact", metavar="TEXT", help="what running it will affect")
+    add("--rollback", metavar="TEXT", help="how to undo it")
     add("--key", help="names the decision across runs")
     add("--private", action="store_true", help="send only the question's text to the phone")
     return parser
 
 
-def pass_through(shell: Any, line: str, body: str) -> None:
-    """Return if the body may run, and raise if not."""
+def may_skip(line: str) -> bool:
+    try:
+        return bool(make_parser().read(split(line)).on_timeout == "skip")
+    except (Help, UsageError):
+        return False  # pass_through will say what is wrong
+
+
+def pass_through(
+    shell: Any, line: str, body: str, first_line: int = 2, *, can_skip: bool = True
+) -> bool:
+    """True if the body may run, False if it is to be skipped. Otherwise it raises."""
     runtime = _wiring.current()
     try:
         options = make_parser().read(split(line))
+        language = runtime.settings().language
         request = Request(
-            " ".join(options.why) or say(runtime.settings().language, "run_cell"),
+            " ".join(options.why) or say(language, "run_cell"),
             default=True if options.reversible else UNSET,
             confirmation=True,
             key=options.key,
@@ -45,15 +71,35 @@ def pass_through(shell: Any, line: str, body: str) -> None:
             reversible=options.reversible,
             private=options.private,
         )
-        shown = _variables(shell, options)
+        one_of("--on-timeout", options.on_timeout, ("raise", "skip"))
+        if options.reversible and options.on_timeout == "skip":
+            raise UsageError("With no answer, --reversible runs it and --on-timeout skip does not.")
+        extras = flow.Extras(
+            impact=options.impact,
+            rollback=options.rollback,
+            show=_variables(shell, options) or None,
+            backup=_backup(shell, options.backup),
+        )
     except (Help, UsageError) as error:
         runtime.front.before_raising()
         if isinstance(error, UsageError):
             raise
         print(error)
         raise UsageError("The cell was not run.") from None
-    code = Block("code", text=body.strip("\n")) if body.strip() else None
-    require_approval(request, [code, shown or None])
+    cell = Cell(body, shell.user_ns, first_line)
+    try:
+        flow.require(functools.partial(cell.subject, request, worded=bool(options.why)), extras)
+    except Unanswered as error:
+        if options.on_timeout != "skip" or not can_skip:
+            raise
+        flow.tell(words.say(language, "skipped", reason=error))
+        return False
+    return True
+
+
+def _backup(shell: Any, paths: list[str]) -> Backup | None:
+    # The question is never expanded, but a path is of little use unless it can be a variable.
+    return Backup([shell.var_expand(path) for path in paths]) if paths else None
 
 
 def _variables(shell: Any, options: argparse.Namespace) -> dict[str, object]:

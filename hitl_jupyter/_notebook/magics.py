@@ -8,7 +8,7 @@ from IPython.core.magic import no_var_expand
 from .. import _wiring
 from .._cli import parser
 from .._core.errors import HitlError
-from . import gate, syntax
+from . import autoguard, gate, syntax
 
 
 def load(shell: Any) -> None:
@@ -30,14 +30,16 @@ def load(shell: Any) -> None:
     # A cell that is run as usual never gets here: syntax.py has put a gate in its first line.
     @no_var_expand
     def cell_magic(line: str, cell: str) -> None:
-        gate.pass_through(shell, line, cell)
-        shell.run_cell(cell).raise_error()
+        if gate.pass_through(shell, line, cell):
+            with shell.hitl_autoguard.covering(cell):
+                shell.run_cell(cell).raise_error()
 
     line_magic.__doc__ = parser.overview("magic")
     cell_magic.__doc__ = textwrap.dedent(gate.make_parser().format_help())
     shell.register_magic_function(line_magic, "line", "hitl")
     shell.register_magic_function(cell_magic, "cell", "hitl")
     syntax.install(shell)
+    autoguard.install(shell)
 
 
 def unload(shell: Any) -> None:
@@ -45,3 +47,4 @@ def unload(shell: Any) -> None:
     for kind in ("line", "cell"):
         shell.magics_manager.magics[kind].pop("hitl", None)
     syntax.uninstall(shell)
+    autoguard.uninstall(shell)

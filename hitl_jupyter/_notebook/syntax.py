@@ -1,5 +1,6 @@
-"""Two changes to how IPython reads a cell."""
+"""Changes to how IPython reads a cell."""
 
+import ast
 import hashlib
 import re
 from collections import OrderedDict
@@ -8,7 +9,7 @@ from typing import Any
 from IPython.core.inputtransformer2 import HelpEnd
 
 from .._core.errors import UsageError
-from . import gate
+from . import gate, statements
 
 _MAGIC = re.compile(r"%%hitl(?:\s+(.*?))?\s*", re.DOTALL)
 _KEPT = 64
@@ -27,7 +28,8 @@ class _Gatekeeper:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         # Kept here, since a call that spelt out the body would fill every traceback with it.
-        self._cells: OrderedDict[str, tuple[str, str]] = OrderedDict()
+        self._cells: OrderedDict[str, tuple[str, str, int]] = OrderedDict()
+        self._skipped: set[str] = set()
 
     def __call__(self, lines: list[str]) -> list[str]:
         code = (i for i, line in enumerate(lines) if line.strip() and line.lstrip()[0] != "#")
@@ -35,8 +37,8 @@ class _Gatekeeper:
         if first is None or not (magic := _MAGIC.fullmatch(lines[first])):
             return lines
         arguments, body = magic[1] or "", "".join(lines[first + 1 :])
-        name = hashlib.sha256(repr((arguments, body)).encode()).hexdigest()[:12]
-        self._cells[name] = arguments, body
+        name = hashlib.sha256(repr((arguments, body, first)).encode()).hexdigest()[:12]
+        self._cells[name] = arguments, body, first + 2
         self._cells.move_to_end(name)
         if len(self._cells) > _KEPT:
             self._cells.popitem(last=False)
@@ -44,13 +46,35 @@ class _Gatekeeper:
         rest = lines[first + 1 :]
         blank = next((i for i, line in enumerate(rest) if line.strip()), len(rest))
         transformed = self._shell.input_transformer_manager.transform_cell("".join(rest[blank:]))
-        call = f"get_ipython().hitl_gate({name!r})\n"
+        call = f"get_ipython().hitl_gate.enter({name!r})\n"
         return [*lines[:first], call, *rest[:blank], *transformed.splitlines(keepends=True)]
 
-    def gate(self, name: str) -> None:
+    def visit(self, module: ast.Module) -> ast.Module:
+        """As an AST transformer: with `--on-timeout skip`, make the body depend on the gate."""
+        for index, statement in enumerate(module.body):
+            match statement:
+                case ast.Expr(
+                    ast.Call(
+                        ast.Attribute(ast.Attribute(_, "hitl_gate"), "enter"),
+                        [ast.Constant(str(name))],
+                    ) as call
+                ) if name in self._cells and gate.may_skip(self._cells[name][0]):
+                    call.args.append(ast.copy_location(ast.Constant(True), call))
+                    test = f"get_ipython().hitl_gate.is_open({name!r})"
+                    rest = module.body[index + 1 :]
+                    module.body[index + 1 :] = [statements.only_if(test, each) for each in rest]
+                    break
+        return module
+
+    def is_open(self, name: str) -> bool:
+        return name not in self._skipped
+
+    def enter(self, name: str, can_skip: bool = False) -> None:
         if name not in self._cells:
             raise UsageError("This %%hitl cell was read too long ago. Run it again.")
-        gate.pass_through(self._shell, *self._cells[name])
+        self._skipped.add(name)
+        if gate.pass_through(self._shell, *self._cells[name], can_skip=can_skip):
+            self._skipped.discard(name)
 
 
 class _HelpEnd(HelpEnd):
@@ -70,14 +94,15 @@ def _is_our_magic(tokens: Any) -> bool:
 
 def install(shell: Any) -> None:
     keeper = _Gatekeeper(shell)
-    shell.hitl_gate = keeper.gate
+    shell.hitl_gate = keeper
+    shell.ast_transformers.append(keeper)
     shell.input_transformers_cleanup.append(keeper)
     _swap(shell, HelpEnd, _HelpEnd)
 
 
 def uninstall(shell: Any) -> None:
-    transformers = shell.input_transformers_cleanup
-    transformers[:] = [each for each in transformers if not isinstance(each, _Gatekeeper)]
+    for transformers in (shell.input_transformers_cleanup, shell.ast_transformers):
+        transformers[:] = [each for each in transformers if not isinstance(each, _Gatekeeper)]
     _swap(shell, _HelpEnd, HelpEnd)
 
 

@@ -1,1 +1,1 @@
-"""What a cell will destroy: scanning its code, and previewing its targets."""
+"""Reads a cell without running any of it, and says what it would destroy."""

@@ -1,0 +1,82 @@
+"""Copies what is about to be destroyed."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from .._core.errors import UsageError
+from .._risk import marks
+from .._risk.targets import Budget, survey
+from . import preview
+
+Place = str | os.PathLike[str]
+Given = Place | Sequence[Place] | Callable[[], object]
+
+
+class Backup:
+    """Of paths, which may be globs; or by a function of the user's."""
+
+    def __init__(self, given: Given) -> None:
+        self.function = given if callable(given) else None
+        items = () if self.function else given if isinstance(given, list | tuple) else [given]
+        if not (self.function or items) or not all(
+            isinstance(item, str | os.PathLike) and str(item).strip() for item in items
+        ):
+            raise UsageError(
+                f"backup must be a path, a list of paths or a function, not {given!r}."
+            )
+        self.names = [str(item) for item in items]
+        self.paths = [Path(os.path.abspath(Path(name).expanduser())) for name in self.names]  # noqa: PTH100
+
+    @property
+    def patterns(self) -> list[str]:
+        return [str(path) if path.exists() else marks.wild(str(path)) for path in self.paths]
+
+    def make(self, name: str, homes: Iterable[Path], doomed: Iterable[str]) -> Path | None:
+        """In the first home that is out of harm's way. Any failure raises, and leaves no copy."""
+        if self.function is not None:
+            if self.function() is False:
+                raise OSError("the function returned False")
+            return None
+        sources = [source for path in self.paths for source in _existing(path)]
+        unsafe = [Path(path).resolve() for path in (*sources, *doomed)]
+        home = next((h for h in homes if not any(map(h.resolve().is_relative_to, unsafe))), None)
+        if home is None:
+            raise OSError("every place for it is among the files at risk")
+        folder = home / ".backups" / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
+        folder.mkdir(parents=True, mode=0o700)
+        try:
+            (folder.parent / ".gitignore").write_text("*\n")
+            _copy(sources, folder)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return folder
+
+
+def _existing(path: Path) -> list[Path]:
+    found = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if not found:
+        raise OSError(f"there is no {path}")
+    return found
+
+
+def _copy(sources: list[Path], folder: Path) -> None:
+    needed = survey(map(str, sources), Budget(60, 10**7), follow=True).size
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise OSError(f"it needs {preview.size(needed)}, and {preview.size(free)} is free")
+    common = Path(os.path.commonpath([source.parent for source in sources]))
+    for source in sources:
+        copy = folder / source.relative_to(common)
+        if any(parent in sources for parent in source.parents):
+            continue
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_dir():
+            shutil.copytree(source, copy, symlinks=True, dirs_exist_ok=True)
+        else:
+            shutil.copy2(source, copy)

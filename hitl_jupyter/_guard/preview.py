@@ -1,0 +1,170 @@
+"""Says what a scan's findings would touch. It is all in words, so a phone shows the same."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from .._core.model import RISKS, Block
+from .._risk import marks
+from .._risk.model import Finding, Report
+from .._risk.targets import Budget, Survey, survey
+from .policy import Policy
+from .words import say
+
+_GROUPS, _GLANCE, _COMMANDS, _WIDTH = 6, 5, 3, 300
+_DIFF_BYTES, _DIFF_LINES = 200_000, 2000
+
+
+@dataclass
+class Preview:
+    summary: list[Block] = field(default_factory=list)
+    details: list[Block] = field(default_factory=list)
+    surveys: list[Survey] = field(default_factory=list)
+    facts: object = None  # whatever else an approval binds to
+
+    def is_same(self, other: Preview) -> bool:
+        pairs = zip(self.surveys, other.surveys, strict=True)
+        return self.facts == other.facts and all(old.is_same(new) for old, new in pairs)
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for each in self.surveys for path in each.paths]
+
+
+def by_risk(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -RISKS.index(finding.rule.risk))
+
+
+def question(findings: Sequence[Finding], language: str) -> str:
+    kinds = list(dict.fromkeys(finding.rule.message(language) for finding in by_risk(findings)))
+    *firsts, last = kinds if len(kinds) <= 3 else [*kinds[:2], say(language, "more_kinds")]
+    parts = filter(None, [say(language, "comma").join(firsts), last])
+    return say(language, "question", what=say(language, "and").join(parts))
+
+
+def of(report: Report, policy: Policy, budget: Budget) -> Preview:
+    words = functools.partial(say, policy.language)
+    groups: dict[object, list[Finding]] = {}
+    for finding in by_risk(report.findings):
+        groups.setdefault((finding.rule.id, finding.site.first), []).append(finding)
+    preview, rest = Preview(facts=report), []
+    for index, group in enumerate(groups.values()):
+        first = group[0]
+        targets = [target for finding in group for target in finding.targets]
+        found = survey(targets, budget, follow=first.rule.id != "delete-files")
+        preview.surveys.append(found)
+        what, site = first.rule.message(policy.language), first.site
+        title = words("line_via" if site.via else "line", line=site.first, via=site.via, what=what)
+        if not (policy.blocks(first) or site.guarded):
+            title = words("note", title=title)
+        if index >= _GROUPS:
+            rest.append(": ".join([title, *describe(found, policy.language)[:1]]))
+            continue
+        lines = [*_how(group, policy.language), *describe(found, policy.language)]
+        if (found.paths and any(marks.SOME in target for target in targets)) or (
+            found.matched > 1 and site.conditional
+        ):
+            lines.append(words("some"))
+        preview.summary.append(Block("text", title, "\n".join(lines)))
+        if len(found.paths) > _GLANCE:
+            preview.details.append(
+                Block("code", words("all_targets"), "\n".join(found.paths[_GLANCE:]))
+            )
+        if first.content is not None and found.paths:
+            preview.summary.append(_diff(found.paths[0], first.content, policy.language))
+    if rest:
+        preview.summary.append(Block("text", words("more_findings"), "\n".join(rest)))
+    if report.problems:
+        lines = [words("problem", line=each.line, reason=each.reason) for each in report.problems]
+        preview.summary.append(Block("text", text="\n".join(lines)))
+    return preview
+
+
+def describe(found: Survey, language: str) -> list[str]:
+    words, lines = functools.partial(say, language), []
+    if found.paths or found.partial:
+        key = "at_least" if found.partial else "one_file" if found.files == 1 else "files"
+        total = words(key, count=f"{found.files:,}", size=size(found.size))
+        if found.oldest is not None and found.newest is not None:
+            oldest, newest = _date(found.oldest), _date(found.newest)
+            total += words("age" if oldest == newest else "ages", oldest=oldest, newest=newest)
+        lines.append(total)
+    for path in found.paths[:_GLANCE]:
+        lines.append(
+            words("link", path=path, to=found.links[path]) if path in found.links else path
+        )
+    if found.matched > _GLANCE:
+        key = "more_at_least" if found.partial else "more"
+        lines.append(words(key, count=f"{found.matched - _GLANCE:,}"))
+    if found.missing:
+        lines.append(words("missing", paths=_few(found.missing, language)))
+    if named := [path for path in found.unresolved if path != "…"]:
+        lines.append(words("unresolved", paths=_few(named, language)))
+    if "…" in found.unresolved:
+        lines.append(words("unknown_target"))
+    return lines
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB", "TB"):
+        if count < 999.95 or unit == "TB":
+            break
+        count /= 1000
+    return f"{count:.{0 if unit == 'B' else 1}f} {unit}"
+
+
+def _how(group: list[Finding], language: str) -> list[str]:
+    """The code at fault, or the command that comes of it, and any surprise in that."""
+    commands = list(dict.fromkeys(f.site.command for f in group if f.site.command))
+    lines = [say(language, "shell", command=_clip(marks.shown(c))) for c in commands[:_COMMANDS]]
+    if len(commands) > _COMMANDS:
+        lines.append(say(language, "more", count=len(commands) - _COMMANDS))
+    lines = lines or list(dict.fromkeys(_clip(f.site.code) for f in group))[:_COMMANDS]
+    notes = dict.fromkeys(note for finding in group for note in finding.site.notes)
+    lines += [say(language, kind, name=name) for kind, name in notes]
+    subjects = [name for name in dict.fromkeys(f.subject for f in group) if name]
+    if unread := [name for name in subjects if name not in "\n".join(lines)]:
+        lines.append(f"→ {_few(unread, language)}")
+    return lines
+
+
+def _diff(path: str, content: str, language: str) -> Block:
+    title = say(language, "diff", path=path)
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(_DIFF_BYTES + 1)
+        old, new = data.decode().splitlines(), content.splitlines()
+    except (OSError, UnicodeDecodeError):
+        return Block("text", title, say(language, "no_diff"))
+    if len(data) > _DIFF_BYTES or max(len(old), len(new)) > _DIFF_LINES:
+        return Block("text", title, say(language, "no_diff"))
+    lines = list(difflib.unified_diff(old, new, lineterm="", n=2))[2:]
+    if not lines:
+        return Block("text", title, say(language, "no_change"))
+    lost = tuple(number for number, line in enumerate(lines, 1) if line.startswith("-"))
+    return Block("code", title, "\n".join(lines), marks=lost)
+
+
+def _few(names: list[str], language: str) -> str:
+    more = [say(language, "more", count=len(names) - _GLANCE)] if len(names) > _GLANCE else []
+    return ", ".join([*names[:_GLANCE], *more])
+
+
+def _clip(code: str) -> str:
+    from .._wiring import current
+
+    # Masked before it is cut, or half a secret could get past the patterns.
+    code = " ".join(current().redactor()(code).split())
+    return code if len(code) <= _WIDTH else code[: _WIDTH - 1] + "…"
+
+
+def _date(moment: float) -> str:
+    try:
+        return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")
+    except (OverflowError, OSError, ValueError):
+        return "?"

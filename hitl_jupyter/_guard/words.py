@@ -1,0 +1,86 @@
+"""What the guard says, in English and in Chinese. The rules carry their own words."""
+
+_WORDS = {
+    "question": ("This cell {what}. Run it?", "此单元格会{what}。要运行吗？"),
+    "and": (" and ", "并"),
+    "comma": (", ", "、"),
+    "more_kinds": ("does more", "执行其他操作"),
+    "production": (
+        "PRODUCTION: this runs against a live environment.",
+        "生产环境：此操作将作用于线上环境。",
+    ),
+    "changed": (
+        "The code's targets changed while the last question waited, so it is asked again.",
+        "等待期间目标已发生变化，因此需要重新确认。",
+    ),
+    "line": ("Line {line}: {what}", "第 {line} 行：{what}"),
+    "line_via": ("Line {line}, in {via}(): {what}", "第 {line} 行（{via}() 中）：{what}"),
+    "note": ("{title} (a note only)", "{title}（仅提示）"),
+    "more_findings": ("Also", "此外"),
+    "code": ("The code", "代码"),
+    "all_targets": ("More targets", "更多目标"),
+    "shell": ("The shell gets: {command}", "Shell 实际收到：{command}"),
+    "more": ("… and {count} more", "…… 另有 {count} 项"),
+    "more_at_least": ("… and at least {count} more", "…… 至少另有 {count} 项"),
+    "one_file": ("1 file, {size}", "1 个文件，{size}"),
+    "files": ("{count} files, {size}", "{count} 个文件，{size}"),
+    "at_least": ("At least {count} files, at least {size}", "至少 {count} 个文件，至少 {size}"),
+    "age": ("; changed {newest}", "；修改于 {newest}"),
+    "ages": ("; oldest {oldest}, newest {newest}", "；最早 {oldest}，最新 {newest}"),
+    "some": (
+        "The code may pick only some of these, which cannot be told without running it.",
+        "代码可能只处理其中一部分，不运行无法确定。",
+    ),
+    "link": ("{path} (a link to {to})", "{path}（链接到 {to}）"),
+    "missing": ("Not there now: {paths}", "目前不存在：{paths}"),
+    "unresolved": (
+        "Could not be resolved without running the code: {paths}",
+        "不运行代码无法确定：{paths}",
+    ),
+    "unknown_target": (
+        "Its target could not be resolved without running the code.",
+        "不运行代码无法确定其目标。",
+    ),
+    "unexpanded": (
+        "IPython cannot evaluate “{name}”, so it expands nothing on this line.",
+        "IPython 无法求值“{name}”，因此这一行不会做任何展开。",
+    ),
+    "unset": (
+        "${name} is not set in the shell, so it is empty.",
+        "Shell 中未设置 ${name}，其值为空。",
+    ),
+    "cd": (
+        "There is no folder {name}, so cd fails and this runs in the folder before it.",
+        "目录 {name} 不存在，cd 会失败，命令将在原目录中执行。",
+    ),
+    "diff": ("Changes to {path}", "{path} 的改动"),
+    "no_change": ("The content is the same.", "内容没有变化。"),
+    "no_diff": ("It is too large, or not text, to compare.", "文件过大或不是文本，无法比较。"),
+    "problem": ("Line {line} could not be checked: {reason}", "第 {line} 行无法检查：{reason}"),
+    "failed": (
+        "The scanner failed, so this cell was not checked: {error}",
+        "扫描器出错，此单元格未经检查：{error}",
+    ),
+    "impact": ("Impact", "影响"),
+    "rollback": ("How to undo it", "回滚方法"),
+    "dry_run": ("Dry run", "试运行"),
+    "dry_run_silent": ("It gave no output.", "没有输出。"),
+    "dry_run_failed": ("The dry run failed: {error}", "试运行失败：{error}"),
+    "backup": ("Back up, then run", "先备份，再运行"),
+    "backup_title": ("A backup would copy", "备份将复制"),
+    "backup_copies": ("Copies {paths} first.", "先复制 {paths}。"),
+    "backup_calls": ("Calls {name}() first.", "先调用 {name}()。"),
+    "backed_up": ("Backed up to {path}", "已备份到 {path}"),
+    "always": ("Always allow {rules} here", "在此始终允许 {rules}"),
+    "always_means": (
+        "Runs it, and stops asking in {folder}. To undo: hitl allowed --revoke {rule}",
+        "运行，且在 {folder} 中不再询问。撤销：hitl allowed --revoke {rule}",
+    ),
+    "notice": ("line {line} {what} [{rule}, {risk}]", "第 {line} 行{what} [{rule}, {risk}]"),
+    "granted": ("always allowed here", "已在此始终允许"),
+    "skipped": ("Skipped: {reason}", "已跳过：{reason}"),
+}
+
+
+def say(language: str, key: str, **values: object) -> str:
+    return _WORDS[key][language == "zh"].format(**values)

@@ -1,0 +1,8 @@
+"""The built-in rules. The first pattern that fits a call or a command decides, so order counts."""
+
+from . import critical, high, medium
+from .harmless import HARMLESS
+
+RULES = (*critical.RULES, *high.RULES, *medium.RULES)
+
+__all__ = ["HARMLESS", "RULES"]

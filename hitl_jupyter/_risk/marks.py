@@ -1,0 +1,40 @@
+"""Private-use characters that stand in a string for what is not plain text.
+
+They survive joining, formatting and the shell's parser, so a value keeps its meaning all the way.
+"""
+
+import glob
+import re
+
+HOLE = "\ue000"  # a part that only running the code would give
+TEMP = "\ue001"  # a folder or file from tempfile or mktemp
+SOME = "\ue002"  # the code takes only some of what this names
+SECRET = "\ue003"
+PERSONAL = "\ue004"
+STAR, ONE, CLASS = "\ue005", "\ue006", "\ue007"  # *, ? and [ as wildcards
+
+_WILD = str.maketrans("*?[", STAR + ONE + CLASS)
+_TAME = str.maketrans(STAR + ONE + CLASS, "*?[", SOME)
+_SHOWN = {**_TAME, **dict.fromkeys(map(ord, HOLE + TEMP + SECRET + PERSONAL), "…")}
+_UNKNOWN = re.compile(f"[{HOLE}{TEMP}{SECRET}{PERSONAL}]")
+_WILDCARD = re.compile(f"[{STAR}{ONE}{CLASS}]")
+
+
+def wild(pattern: str) -> str:
+    return pattern.translate(_WILD)
+
+
+def is_wild(text: str) -> bool:
+    return bool(_WILDCARD.search(text))
+
+
+def is_known(text: str) -> bool:
+    return not _UNKNOWN.search(text)
+
+
+def as_glob(text: str) -> str:
+    return glob.escape(text).translate(_TAME)
+
+
+def shown(text: str) -> str:
+    return text.translate(_SHOWN)

@@ -1,0 +1,60 @@
+"""What a scan gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+LEVELS = ("medium", "high", "critical")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One kind of harm. patterns.py has the grammar of `calls` and `commands`."""
+
+    id: str
+    risk: str
+    messages: tuple[str, str]  # English and Chinese; each goes on from "This code…"
+    calls: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+
+    def message(self, language: str = "en") -> str:
+        return self.messages[language == "zh"]
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where something happens."""
+
+    first: int  # the cell's lines, from 1; within a function, those of the call
+    last: int
+    code: str  # the lines that do it, which may be a function's
+    via: str = ""  # the function that the cell calls
+    call: str = ""  # the lines that call it
+    guarded: bool = False  # under %%hitl, hitl.guard or hitl.confirm
+    conditional: bool = False
+    remote: bool = False  # its paths are another machine's
+    command: str = ""  # what the shell will get
+    notes: tuple[tuple[str, str], ...] = ()  # surprises: a kind, and the name at fault
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    site: Site
+    targets: tuple[str, ...] = ()  # paths, with the marks of marks.py
+    subject: str = ""  # what is not a path: a table, a bucket
+    content: str | None = None  # what %%writefile will write
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Code that could not be read, so nothing is known of it."""
+
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    problems: tuple[Problem, ...] = ()

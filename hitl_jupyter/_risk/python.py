@@ -1,0 +1,295 @@
+"""Walks Python statements in order, and into the notebook's own functions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from . import calls, marks, pure
+from .evaluate import Evaluator, Frame
+from .model import Site
+from .recorder import Recorder
+from .values import (
+    UNKNOWN,
+    Call,
+    Function,
+    Items,
+    Object,
+    Ref,
+    Table,
+    Text,
+    Value,
+    either,
+    name_of,
+    some,
+    texts,
+)
+
+_STEPS, _DEEPEST = 20_000, 12
+_GUARDS = {f"{m}.{name}" for m in ("hitl", "hitl_jupyter") for name in ("guard", "confirm")}
+_APPROVAL = Ref("hitl approval")
+
+
+class TooLong(Exception):
+    """Following the calls would take too long."""
+
+
+class Walker(Evaluator):
+    """`magic` handles a method of IPython's shell; `source` scans a string of Python."""
+
+    magic: Callable[[str, Call, ast.AST], None]
+    source: Callable[[str, Site], None]
+
+    def __init__(self, recorder: Recorder, namespace: Mapping[str, object] | None) -> None:
+        super().__init__(recorder, namespace)
+        self.steps = 0
+        self.stack: list[ast.AST] = []
+
+    def site(self, first: int, last: int) -> Site:
+        """For lines of the frame, from 1."""
+        frame = self.frame
+        while 0 < last < len(frame.lines) and frame.lines[last - 1].endswith("\\"):
+            last += 1
+        code = "\n".join(frame.lines[first - 1 : last])
+        site = frame.caller or Site(first + frame.offset, last + frame.offset, code)
+        guarded, conditional = site.guarded or self.guarded, site.conditional or self.conditional
+        return replace(site, code=code, guarded=guarded, conditional=conditional)
+
+    def site_of(self, node: ast.AST) -> Site:
+        return self.site(getattr(node, "lineno", 1), getattr(node, "end_lineno", 1))
+
+    def run(self, body: Sequence[ast.stmt]) -> Value:
+        """The value of a last expression."""
+        value: Value | None = None
+        for statement in body:
+            self.steps += 1
+            if self.steps > _STEPS:
+                raise TooLong
+            value = self._statement(statement)
+        return value or UNKNOWN
+
+    def _statement(self, node: ast.stmt) -> Value | None:
+        scope = self.frame.scope
+        match node:
+            case ast.Expr(inner):
+                return self.value(inner)
+            case ast.Assign(targets, inner):
+                value = self.value(inner)
+                for target in targets:
+                    self.bind(target, value)
+            case ast.AnnAssign(target, _, inner) if inner is not None:
+                self.bind(target, self.value(inner))
+            case ast.AugAssign(target, operator, inner):
+                self.bind(target, self.value(ast.BinOp(target, operator, inner)))
+            case ast.Import(names):
+                for alias in names:
+                    top = alias.name.partition(".")[0]
+                    scope[alias.asname or top] = Ref(alias.name if alias.asname else top)
+            case ast.ImportFrom(module, names):
+                for alias in names:
+                    self.starred += [str(module)] * (alias.name == "*")
+                    scope[alias.asname or alias.name] = Ref(f"{module}.{alias.name}")
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                scope[node.name] = self.function(node.name, node)
+            case ast.ClassDef():
+                scope[node.name] = self._class(node)
+            case ast.Return(inner) if inner is not None:
+                self.frame.returns.append(self.value(inner))
+            case ast.If():
+                self._if(node)
+            case ast.For() | ast.AsyncFor():
+                item = pure.element(self.value(node.iter))
+                skips = any(_leaves(each) for each in node.body if isinstance(each, ast.If))
+                self.bind(node.target, some(item) if skips else item)
+                self.run([*node.body, *node.orelse])
+            case ast.With() | ast.AsyncWith():
+                self._with(node)
+            case _:
+                self._children(node)
+        return None
+
+    def _children(self, node: ast.AST) -> None:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.stmt):
+                self.run([child])
+            elif isinstance(child, ast.expr):
+                self.value(child)
+            elif isinstance(child, ast.ExceptHandler | ast.match_case):
+                self._branches([child.body, []])
+
+    def _if(self, node: ast.If) -> None:
+        negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
+        test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
+        approved = self.value(test) == _APPROVAL
+        self._branches([node.body, node.orelse], int(negated) if approved else None)
+
+    def _branches(self, bodies: list[list[ast.stmt]], approved: int | None = None) -> None:
+        """After them, a name may have what any of them gave it."""
+        scope, outer = self.frame.scope, (self.conditional, self.guarded)
+        before = dict(scope)
+        changes = []
+        for index, body in enumerate(bodies):
+            self.conditional, self.guarded = True, outer[1] or index == approved
+            self.run(body)
+            changes.append({k: v for k, v in scope.items() if before.get(k) is not v})
+            for name in changes[-1]:
+                del scope[name]
+            scope.update(before)
+        self.conditional, self.guarded = outer
+        for name in {name for change in changes for name in change}:
+            earlier = [self.lookup(name)] if self.is_defined(name) else []
+            values = [v for c in changes for v in ([c[name]] if name in c else earlier)]
+            # The newest comes first, since of two functions or modules only one is followed.
+            values.sort(key=lambda value: any(value is each for each in earlier))
+            scope[name] = some(either(values)) if len(set(values)) > 1 else values[0]
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        guarded = self.guarded
+        for item in node.items:
+            value = self.value(item.context_expr)
+            self.guarded |= value == _APPROVAL
+            if item.optional_vars is not None:
+                self.bind(item.optional_vars, value)
+        self.run(node.body)
+        self.guarded = guarded
+
+    def _class(self, node: ast.ClassDef) -> Object:
+        attributes: dict[str, Value] = {}
+        for base in map(self.value, reversed(node.bases)):
+            attributes |= base.attributes if isinstance(base, Object) else {}
+        for statement in node.body:
+            match statement:
+                case ast.FunctionDef() | ast.AsyncFunctionDef():
+                    attributes[statement.name] = self.function(statement.name, statement)
+                case ast.Assign([ast.Name(name)], inner):
+                    attributes[name] = self.value(inner)
+                case ast.AnnAssign(ast.Name(name), _, inner) if inner is not None:
+                    # A dataclass's default, which any instance may replace.
+                    attributes[name] = either([self.value(inner), UNKNOWN])
+                case _:
+                    self.run([statement])
+        return Object(f"__main__.{node.name}", attributes, is_class=True)
+
+    def bind(self, target: ast.expr, value: Value) -> None:
+        match target:
+            case ast.Name(name):
+                self.frame.scope[name] = Ref(name) if value == UNKNOWN else value
+            case ast.Tuple(parts) | ast.List(parts):
+                matched = isinstance(value, Items) and len(value.items) == len(parts)
+                for index, part in enumerate(parts):
+                    item = value.items[index] if matched and isinstance(value, Items) else UNKNOWN
+                    self.bind(part, item)
+            case ast.Starred(inner):
+                self.bind(inner, UNKNOWN)
+            case ast.Attribute(inner, name):
+                if isinstance(owner := self.value(inner), Object):
+                    owner.attributes[name] = value
+            case ast.Subscript(inner, key):
+                owner, names = self.value(inner), texts(self.value(key))
+                if owner == Ref("os.environ"):
+                    one = texts(value)[0] if len(texts(value)) == 1 else marks.HOLE
+                    self.recorder.environment.update(dict.fromkeys(names, one))
+                elif isinstance(owner, Table):
+                    pairs = dict(owner.pairs) | dict.fromkeys(names, value)
+                    self.bind(inner, Table(tuple(pairs.items())))
+                elif isinstance(owner, Items):
+                    self.bind(inner, some(Items((*owner.items, value))))
+
+    def call(self, node: ast.Call) -> Value:
+        receiver = None
+        if isinstance(node.func, ast.Attribute):
+            receiver = self.value(node.func.value)
+            callee = self.attribute(receiver, node.func.attr)
+        else:
+            callee = self.value(node.func)
+        args = self.spread(node.args)
+        keywords: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self.value(keyword.value)
+            spread = value.pairs if isinstance(value, Table) else ()
+            keywords.update([(keyword.arg, value)] if keyword.arg else spread)
+        if isinstance(node.func, ast.Attribute) and isinstance(receiver, Items):
+            return self._list_method(node.func, receiver, args)
+        return self.invoke(Call(callee, args, keywords, receiver), node)
+
+    def _list_method(self, method: ast.Attribute, items: Items, args: Sequence[Value]) -> Value:
+        if method.attr in ("append", "add", "insert", "extend") and args:
+            added = pure.element(args[-1]) if method.attr == "extend" else args[-1]
+            added = some(added) if self.conditional else added
+            self.bind(method.value, Items((*items.items, added)))
+        elif method.attr in ("remove", "pop", "discard", "clear"):
+            self.bind(method.value, some(items))
+            return some(pure.element(items))
+        return items if method.attr == "copy" else UNKNOWN
+
+    def invoke(self, call: Call, node: ast.AST) -> Value:
+        callee = call.callee
+        if isinstance(callee, Call):
+            keywords = {**callee.keywords, **call.keywords}
+            return self.invoke(Call(callee.callee, (*callee.args, *call.args), keywords), node)
+        if isinstance(callee, Function):
+            return self._enter(callee, call, node)
+        if isinstance(callee, Object):
+            made = Object(f"{callee.name}()", dict(callee.attributes), live=callee.live)
+            owner, method = (made, "__init__") if callee.is_class else (callee, "__call__")
+            result: Value = Ref(f"{callee.name}()")
+            if isinstance(function := self.attribute(owner, method), Function):
+                result = self._enter(function, call, node)
+            elif callee.is_class:
+                made.attributes.update(call.keywords)
+            return made if callee.is_class else result
+        name = name_of(callee)
+        if name in _GUARDS:
+            return _APPROVAL
+        if name == "getattr" and len(call.args) > 1 and isinstance(call.args[1], Text):
+            return self.attribute(call.args[0], (*call.args[1].options, "?")[0])
+        if name.startswith(("get_ipython().", "IPython.get_ipython().")):
+            self.magic(name.rpartition(".")[2], call, node)
+            return UNKNOWN
+        return calls.judge(self, name, call, node)
+
+    def _enter(self, function: Function, call: Call, node: ast.AST) -> Value:
+        if function.node in self.stack:
+            return UNKNOWN
+        if len(self.stack) > _DEEPEST:
+            raise TooLong
+        caller, outer = self.site_of(node), self.frame
+        if not caller.via:
+            caller = replace(caller, via=function.name, call=caller.code)
+        self.frame = frame = Frame(function.lines, dict(function.closure), caller=caller)
+        self.stack.append(function.node)
+        try:
+            self._parameters(function, call)
+            body = function.node.body
+            if isinstance(body, list):
+                self.run(body)
+            else:
+                frame.returns.append(self.value(body))
+        finally:
+            self.frame = outer
+            self.stack.pop()
+        return either(frame.returns)
+
+    def _parameters(self, function: Function, call: Call) -> None:
+        signature, scope = function.node.args, self.frame.scope
+        names = [arg.arg for arg in (*signature.posonlyargs, *signature.args)]
+        defaults = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
+        keyed = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+        defaults |= {arg.arg: default for arg, default in keyed if default is not None}
+        args = [*function.bound, *call.args]
+        given = {**call.keywords, **dict(zip(names, args, strict=False))}
+        values = {}
+        for name in [*names, *(arg.arg for arg in signature.kwonlyargs)]:
+            value = given.pop(name, None)
+            value = value or (self.value(defaults[name]) if name in defaults else UNKNOWN)
+            values[name] = Ref(name) if value == UNKNOWN else value
+        scope.update(values)
+        if signature.vararg:
+            scope[signature.vararg.arg] = Items(tuple(args[len(names) :]))
+        if signature.kwarg:
+            scope[signature.kwarg.arg] = Table(tuple(given.items()))
+
+
+def _leaves(branch: ast.If) -> bool:
+    return any(isinstance(each, ast.Continue | ast.Break) for each in branch.body)

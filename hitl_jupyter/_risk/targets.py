@@ -1,0 +1,174 @@
+"""Measures the files that a cell would touch, within a budget of time."""
+
+from __future__ import annotations
+
+import fnmatch
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import marks
+
+_SECONDS, _ENTRIES, _NAMED = 0.4, 100_000, 200
+# Asking writes the log, and Jupyter saves the notebook meanwhile. Neither is a change of target.
+_RESTLESS = (".hitl", ".ipynb_checkpoints")
+
+
+class Budget:
+    """Shared by all of one preview's targets."""
+
+    def __init__(self, seconds: float = _SECONDS, entries: int = _ENTRIES) -> None:
+        self._end, self._left = time.monotonic() + seconds, entries
+        self.is_spent = False
+
+    def take(self) -> bool:
+        self._left -= 1
+        self.is_spent |= self._left < 0 or time.monotonic() > self._end
+        return not self.is_spent
+
+
+@dataclass
+class Survey:
+    """What some patterns name now."""
+
+    paths: list[str] = field(default_factory=list)  # the first few that exist
+    matched: int = 0
+    missing: list[str] = field(default_factory=list)
+    unresolved: list[str] = field(default_factory=list)
+    links: dict[str, str] = field(default_factory=dict)
+    files: int = 0
+    size: int = 0
+    oldest: float | None = None
+    newest: float | None = None
+    partial: bool = False  # the figures are lower bounds
+    _digest: int = 0  # of every file, in any order
+    _roots: int = 0  # of what was named outright, for when not every file could be seen
+
+    def is_same(self, other: Survey) -> bool:
+        if self.partial or other.partial:
+            return self._roots == other._roots
+        return (self._digest, self.missing) == (other._digest, other.missing)
+
+    def _count(self, path: str, status: os.stat_result) -> None:
+        is_folder, changed = stat.S_ISDIR(status.st_mode), status.st_mtime
+        if not is_folder:
+            self.files += 1
+            self.size += status.st_size
+            self.oldest = changed if self.oldest is None else min(self.oldest, changed)
+            self.newest = changed if self.newest is None else max(self.newest, changed)
+        if not any(f"/{name}/" in f"{path}/" for name in _RESTLESS):
+            steady = is_folder or path.endswith(".ipynb")
+            self._digest ^= _hash(path, *(() if steady else (status.st_size, status.st_mtime_ns)))
+
+
+def survey(patterns: Iterable[str], budget: Budget, *, follow: bool = False) -> Survey:
+    """With `follow`, a link stands for what it points at, as it does for a write."""
+    result, seen = Survey(), set[str]()
+    for pattern in sorted({each.replace(marks.SOME, "") for each in patterns}):
+        if not marks.is_known(pattern) or not os.path.isabs(pattern):  # noqa: PTH117
+            result.unresolved.append(marks.shown(pattern))
+            continue
+        result._roots ^= _anchor(pattern)
+        found = False
+        for match in matches(pattern, budget):
+            found = True
+            # A final slash takes rm through a link.
+            through = follow or match.endswith("/")
+            path = os.path.realpath(match) if through else _physical(match)
+            if path not in seen:
+                _measure(path, result, seen, budget)
+        if not found and not (budget.is_spent and marks.is_wild(pattern)):
+            result.missing.append(marks.shown(pattern))
+    result.partial |= budget.is_spent
+    result.paths.sort()
+    return result
+
+
+def matches(pattern: str, budget: Budget) -> Iterator[str]:
+    """Like glob, which would list a million names before it gave the first."""
+    pattern = pattern.replace(marks.SOME, "")
+    parts = pattern.split("/")
+    index = next((i for i, part in enumerate(parts) if marks.is_wild(part)), None)
+    if index is None:
+        if os.path.lexists(pattern):
+            yield pattern
+        return
+    folder, part, rest = "/".join(parts[:index]), parts[index], parts[index + 1 :]
+    recursive, wanted = part == marks.STAR * 2, marks.as_glob(part)
+    if recursive:
+        yield from matches("/".join([folder, *(rest or [marks.STAR])]), budget)
+    for entry in _entries(folder or "/", budget):
+        if recursive:
+            if entry.is_dir(follow_symlinks=False):
+                yield from matches("/".join([entry.path, part, *rest]), budget)
+        # As in the shell, a lone * passes over hidden names. pathlib's patterns ask for both.
+        elif (entry.name[0] != "." or part[0] == ".") and fnmatch.fnmatchcase(entry.name, wanted):
+            yield from matches("/".join([entry.path, *rest]), budget) if rest else [entry.path]
+
+
+def _entries(folder: str, budget: Budget) -> Iterator[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not budget.take():
+                    return
+                yield entry
+    except (OSError, ValueError):
+        return
+
+
+def _measure(path: str, result: Survey, seen: set[str], budget: Budget) -> None:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return
+    seen.add(path)
+    result.matched += 1
+    if len(result.paths) < _NAMED:
+        result.paths.append(path + "/" * (stat.S_ISDIR(status.st_mode) and path != "/"))
+        if stat.S_ISLNK(status.st_mode):
+            result.links[result.paths[-1]] = os.path.realpath(path)
+    result._count(path, status)
+    folders = [path] if stat.S_ISDIR(status.st_mode) else []
+    while folders and not budget.is_spent:
+        folder = folders.pop()
+        result.partial |= not os.access(folder, os.R_OK | os.X_OK)
+        for entry in _entries(folder, budget):
+            if entry.path in seen:
+                continue
+            seen.add(entry.path)
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except OSError:
+                continue
+            result._count(entry.path, status)
+            if stat.S_ISDIR(status.st_mode):
+                folders.append(entry.path)
+
+
+def _physical(path: str) -> str:
+    """With links resolved in all but the last part, which is what gets removed."""
+    folder, name = os.path.split(path)
+    if name in (".", ".."):
+        return os.path.realpath(path)
+    return f"{os.path.realpath(folder).rstrip('/')}/{name}"
+
+
+def _anchor(pattern: str) -> int:
+    """The state of the deepest path that a pattern names outright."""
+    path = Path(pattern)
+    while marks.is_wild(str(path)):
+        path = path.parent
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return _hash(pattern)
+    return _hash(pattern, status.st_ino, status.st_mtime_ns)
+
+
+def _hash(*facts: object) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(facts).encode(), digest_size=16).digest(), "big")

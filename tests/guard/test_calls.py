@@ -1,0 +1,55 @@
+"""What `confirm` and `guard` add to a question, and who may weaken the guard."""
+
+from pathlib import Path
+
+import pytest
+from support.waiting import in_background, open_question
+
+import hitl_jupyter as hitl
+from hitl_jupyter._config import places
+from hitl_jupyter._guard import flow
+
+
+def test_the_card_has_it_all_and_critical_takes_a_second_tap(phone, monkeypatch):
+    monkeypatch.setenv("HITL_PRODUCTION", "on")
+    saved = []
+    asked = in_background(
+        hitl.confirm,
+        "Drop the table?",
+        risk="high",
+        impact="The dashboard goes blank.",
+        rollback="Restore the dump.",
+        show={"rows": 1204},
+        dry_run=lambda: print("would drop runs"),
+        backup=lambda: saved.append(True),
+    )
+    card = phone.wait_card("Drop the table?")
+    for fact in ("PRODUCTION", "Critical", "goes blank", "Restore the", "1204", "would drop runs"):
+        assert fact in card.text
+    phone.press(card, "Back up, then run")
+    assert (saved, asked.done()) == ([], False)
+    armed = phone.wait_card("Confirm")
+    phone.press(armed, "Confirm")
+    assert (asked.result(30), saved) == (True, [True])
+
+
+def test_a_failed_backup_raises(run):
+    asked = in_background(hitl.guard, "Go?", backup=lambda: 1 / 0)
+    assert run.hitl("answer", open_question().id, "3").returncode == 0
+    with pytest.raises(hitl.HitlError, match="backup failed, so nothing ran: division by zero"):
+        asked.result(30)
+
+
+@pytest.mark.parametrize("bad", [{"dry_run": "ls"}, {"impact": 3}, {"backup": True}])
+def test_a_bad_argument_is_named(bad):
+    with pytest.raises(hitl.UsageError, match=f"^{next(iter(bad))} must be"):
+        hitl.confirm("Go?", **bad)
+
+
+def test_a_projects_file_cannot_weaken_the_users_guard(capsys):
+    places.user_config().parent.mkdir(parents=True)
+    places.user_config().write_text("guard:\n  autoguard: on\n  silence: [sudo]\n")
+    Path("hitl.yaml").write_text("guard:\n  autoguard: off\n  silence: [delete-files, install]\n")
+    policy = flow.current_policy()
+    assert (policy.mode, policy.silenced) == ("on", {"sudo", "install"})
+    assert capsys.readouterr().err.count("cannot weaken the guard") == 2

@@ -1,0 +1,94 @@
+"""What a preview says of real files. The cells are scanned and never run."""
+
+import argparse
+import os
+from pathlib import Path
+
+import pytest
+
+from hitl_jupyter._guard import preview
+from hitl_jupyter._guard.cell import Cell
+from hitl_jupyter._guard.policy import Policy
+from hitl_jupyter._risk.targets import Budget
+
+
+@pytest.fixture(autouse=True)
+def runs(project):
+    (folder := project / "runs").mkdir()
+    for day, name in enumerate(("a.pt", "b.pt", "c d.log")):
+        (folder / name).write_text("x" * 1000)
+        os.utime(folder / name, (1_000_000_000 + day * 86_400 * 366,) * 2)
+    return folder
+
+
+def look(source, budget=None, language="en", **namespace):
+    policy = Policy(language=language)
+    return preview.of(Cell(source, namespace).scan(policy), policy, budget or Budget(30))
+
+
+def words(source, **more):
+    return "\n".join(f"{block.title}\n{block.text}" for block in look(source, **more).summary)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "!rm runs/*.pt",
+        "!cd {folder} && rm ?.pt",
+        "!rm $folder/a.pt '$folder/b.pt'",
+        "%%bash\nd=runs\nrm $d/{a,b}.pt",
+        "!find runs -name '*.pt' -delete",
+        "for p in folder.glob('*.pt'):\n    p.unlink()",
+        "for n in names:\n    os.remove(f'{args.out}/{n}')",
+        "for p in glob.glob(os.path.join(folder, '*.pt')):\n    os.remove(p)",
+        "if x:\n    n = 'a'\nelse:\n    n = 'b'\nos.remove('runs/%s.pt' % n)",
+        "subprocess.run(['rm', *names], cwd=folder)",
+    ],
+)
+def test_targets_are_resolved(source, runs):
+    namespace = {"folder": Path("runs"), "names": ["a.pt", "b.pt"], "n": "stale"}
+    found = look(source, args=argparse.Namespace(out="runs"), **namespace)
+    assert found.paths == [f"{runs}/a.pt", f"{runs}/b.pt"]
+    assert "2 files, 2.0 kB; oldest 2001-09-0" in found.summary[0].text
+
+
+def test_one_unknown_name_shows_the_command_that_the_shell_really_gets(runs):
+    assert "The shell gets: rm -rf runs/ x" in words("!rm -rf $ck/ {name}", ck="runs", name="x")
+    text = words("!rm -rf ./$ck/ {nope}", ck="runs")
+    assert "The shell gets: rm -rf ./$ck/ {nope}" in text
+    assert "cannot evaluate “nope”" in text
+    assert "$ck is not set" in text
+    assert f"\n{runs.parent}/\n" in text
+    (finding,) = Cell("!rm -rf $ck/ {nope}", {"ck": "runs"}).scan(Policy()).findings
+    assert finding.targets[0] == "/"
+
+
+def test_nothing_of_the_cells_is_run_and_what_is_unknown_is_said():
+    class Loud:
+        calls = 0
+
+        @property
+        def path(self):
+            Loud.calls += 1
+
+        def __str__(self):
+            Loud.calls += 1
+            return "runs"
+
+    for source in ("os.remove(o.path)", "!rm {o}", "!rm $(touch made)", "os.remove(pick())"):
+        assert "could not be resolved" in words(source, o=Loud())
+    assert (Loud.calls, Path("made").exists()) == (0, False)
+    assert "only some" in words("for p in sorted(glob.glob('runs/*'))[:-1]:\n    os.remove(p)")
+    assert "cd fails" in words("!cd rnus; rm *")
+    assert "目前不存在" in words("!rm gone", language="zh")
+
+
+def test_a_spent_budget_says_at_least():
+    assert "At least 2 files" in words("!rm -r runs", budget=Budget(30, 2))
+
+
+def test_only_a_file_that_exists_is_overwritten_and_writefile_shows_a_diff():
+    Path("conf.py").write_text("lr = 1\nsteps = 9\n")
+    assert "-lr = 1\n+lr = 2\n steps = 9" in words("%%writefile conf.py\nlr = 2\nsteps = 9\n")
+    assert words("%%writefile new.py\nx") == words("!cp conf.py runs") == ""
+    assert "overwrites" in words("!cp a.pt runs")

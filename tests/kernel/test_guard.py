@@ -1,0 +1,127 @@
+"""The guard in real kernels. Each destructive cell touches only its test's own folder."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import hitl_jupyter as hitl
+
+
+@pytest.fixture
+def runs(project):
+    (folder := project / "runs").mkdir()
+    for name in ("a.pt", "b.pt"):
+        (folder / name).write_bytes(b"x" * 1000)
+    return folder
+
+
+def said(kernel, dialog):
+    return "\n".join(f"{b['title']}\n{b['text']}" for b in kernel.widgets[dialog]["context"])
+
+
+def approve(kernel, dialog, label="Approve"):
+    kernel.click(dialog, label, proof=kernel.sheet(dialog)["phrase"])
+
+
+def test_an_approval_takes_the_whole_phrase_covers_one_run_and_binds_to_its_targets(kernel, runs):
+    kernel.run("import shutil\ndef tidy(folder):\n    shutil.rmtree(folder)\nold = 'runs'")
+    cell = kernel.send("%%hitl\nx = 1\ntidy(old)")
+    dialog = kernel.dialog()
+    sheet, code = kernel.sheet(dialog), kernel.widgets[dialog]["context"][-1]
+    assert sheet["text"] == "This cell deletes files. Run it?"
+    assert (code["marks"], code["folded"]) == ([2], False)
+    for fact in ("Line 3, in tidy()", "2 files, 2.0 kB", f"{runs}/"):
+        assert fact in said(kernel, dialog)
+    for proof in ("", "approve", sheet["phrase"][:-1]):
+        kernel.click(dialog, "Approve", proof=proof)
+        assert kernel.outcome()["kind"] == "invalid"
+
+    (runs / "best.pt").write_text("new")
+    approve(kernel, dialog)
+    again = kernel.dialog()
+    assert "targets changed" in said(kernel, again)
+    assert "3 files" in said(kernel, again)
+    assert runs.exists()
+    approve(kernel, again)
+    assert kernel.finish(cell).status == "ok"
+    assert not runs.exists()
+
+    runs.mkdir()
+    cell = kernel.send("%%hitl\nx = 1\ntidy(old)")
+    routine = kernel.dialog()
+    assert kernel.widgets[routine]["context"][-1]["folded"]
+    kernel.click(routine, "Deny")
+    assert kernel.finish(cell).reply["ename"] == "Denied"
+    assert runs.exists()
+
+
+def test_skip_leaves_the_body_unrun_and_run_all_goes_on(kernel, runs):
+    magic = "%%hitl --on-timeout skip"
+    skipped = kernel.send(f"{magic} --timeout 0.1\nimport os\n!rm -r runs\nran = 1\n7")
+    following = kernel.send("'ran' in dir()")
+    assert kernel.finish(following).result == "False"
+    assert (skipped.status, skipped.result, runs.exists()) == ("ok", None, True)
+    assert "Skipped" in skipped.warned
+    assert [decision.status for decision in hitl.decisions()] == ["blocked"]
+    assert kernel.run(f"%%time\n{magic} --timeout 0.1\nprint('ran')").printed.count("ran") == 0
+
+    cell = kernel.send(f"{magic}\nimport asyncio\nx = await asyncio.sleep(0, 6)\nx + 1")
+    kernel.click(kernel.dialog(), "Approve")
+    assert kernel.finish(cell).result == "7"
+
+
+def test_a_backup_comes_first_and_a_failed_one_runs_nothing(kernel, runs, project):
+    cell = kernel.send("%%hitl --backup nowhere\n!rm -r runs")
+    approve(kernel, kernel.dialog(), "Back up, then run")
+    (line,) = kernel.finish(cell).traceback
+    assert "The backup failed, so nothing ran: there is no" in line
+    assert runs.exists()
+
+    cell = kernel.send("%%hitl --backup runs\n!rm -r runs")
+    approve(kernel, kernel.dialog(), "Back up, then run")
+    copy = Path(kernel.finish(cell).warned.split("Backed up to ")[1].strip())
+    assert (copy / "runs" / "a.pt").read_bytes() == b"x" * 1000
+    assert not runs.exists()
+
+
+def test_autoguard_warns_asks_and_remembers_what_is_always_allowed(kernel, runs):
+    write = "open('runs/a.pt', 'w').write('new')"
+    assert kernel.run(write).warned == ""
+    kernel.run("%hitl autoguard warn")
+    assert "line 1 overwrites a file that exists" in kernel.run(write).warned
+    kernel.run("%hitl autoguard on")
+    assert kernel.run("open('new.txt', 'w').write('x')").result == "1"
+    assert not hitl.decisions()
+
+    cell = kernel.send(write)
+    kernel.click(kernel.dialog(), "Always allow overwrite-file here")
+    assert kernel.finish(cell).result == "3"
+    assert "always allowed here" in kernel.run(write).warned
+    (grant,) = json.loads(kernel.run("%hitl allowed --json").printed)
+    assert (grant["rule"], grant["decision"]) == ("overwrite-file", hitl.decisions()[0].id)
+    assert "Always allow overwrite-file" in kernel.run("%hitl log").result
+    kernel.run("%hitl allowed --revoke overwrite-file")
+    cell = kernel.send(write)
+    kernel.click(kernel.dialog(), "Deny")
+    assert kernel.finish(cell).reply["ename"] == "Denied"
+
+    for name, magic in (("a.pt", "%%capture"), ("b.pt", "%%hitl")):
+        cell = kernel.send(f"{magic}\n!rm runs/{name}")
+        dialog = kernel.dialog()
+        assert [o["label"] for o in kernel.sheet(dialog)["options"]] == ["Approve", "Deny"]
+        approve(kernel, dialog)
+        assert kernel.finish(cell).status == "ok"
+    assert (len(hitl.decisions()), list(runs.iterdir())) == (4, [])
+
+
+def test_a_failing_scanner_says_so_and_loses_no_cell(kernel, runs):
+    kernel.run("%hitl autoguard on")
+    kernel.run("from hitl_jupyter._risk.scanner import Scanner\nscan = Scanner.scan")
+    kernel.run("Scanner.scan = lambda *args: 1 / 0")
+    cell = kernel.run("Scanner.scan = scan\n6 * 7")
+    assert cell.result == "42"
+    assert "this cell was not checked: ZeroDivisionError" in cell.warned
+    cell = kernel.send("!rm -r runs")
+    kernel.click(kernel.dialog(), "Deny")
+    assert kernel.finish(cell).reply["ename"] == "Denied"
