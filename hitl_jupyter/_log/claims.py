@@ -1,28 +1,75 @@
-"""Exactly one answer wins: whoever first creates a question's claim has decided it."""
+"""Exactly one answer wins: whoever first creates a question's claim has decided it.
 
+If its writer has moved, the claim in the new folder is the one that counts, and one in the old
+folder is carried over. A claimant looks for a move after claiming, and a writer looks for a claim
+after moving, so at least one of them sees the other.
+"""
+
+import contextlib
 import time
 
 from .._core.model import Decision
-from . import codec, files
-from .layout import RunFolder
+from . import codec, files, moves
+from .layout import RunFolder, writer_of
+
+_WITHDRAWN = "The log could not be written, so the question was withdrawn."
 
 
 def make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
-    """The winner: `decision` itself if this call won."""
+    """The winner, once it is on disk: `decision` itself if this call won."""
+    homes = moves.homes(run, writer_of(question_id))
+    if len(homes) > 1:
+        return _make(homes[-1], question_id, _read(homes[0], question_id) or decision)
+    winner = _make(run, question_id, decision)
+    homes = moves.homes(run, writer_of(question_id))
+    return winner if len(homes) == 1 else _make(homes[-1], question_id, winner)
+
+
+def read(run: RunFolder, question_id: str) -> Decision | None:
+    homes = moves.homes(run, writer_of(question_id))
+    return next(filter(None, (_read(home, question_id) for home in reversed(homes))), None)
+
+
+def final(run: RunFolder, question_id: str) -> Decision | None:
+    """For the owner, whose folder `run` is: a claim that nothing can displace or lose."""
+    if winner := _read(run, question_id):
+        files.sync_folder(run.claims)  # its maker may not have got that far
+        return winner
+    earlier = read(run, question_id)
+    return earlier and _make(run, question_id, earlier)
+
+
+def withdraw(run: RunFolder, question_id: str) -> Decision | None:
+    """Shut out answers without writing a byte: the posting itself becomes the claim.
+
+    Returns the decision of anyone who came first.
+    """
+    with contextlib.suppress(OSError):
+        run.claims.mkdir(parents=True, exist_ok=True)
+        files.link_once(moves.posting(run, question_id), run.claim(question_id))
+    winner = _read(run, question_id)
+    return None if winner is None or winner.reasoning is _WITHDRAWN else winner
+
+
+def _make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
     claim = {"v": codec.VERSION, "id": question_id, **codec.dump_result(decision)}
     if files.create_once(run.claim(question_id), claim):
         return decision
-    # Without hard links, the winner may still be writing.
+    # Without hard links, the winner may not have filled it in yet.
     for _ in range(50):
-        if winner := read(run, question_id):
+        if winner := _read(run, question_id):
             return winner
         time.sleep(0.01)
     raise OSError(f"{run.claim(question_id)} is damaged")
 
 
-def read(run: RunFolder, question_id: str) -> Decision | None:
-    data = files.read(run.claim(question_id))
+def _read(run: RunFolder, question_id: str) -> Decision | None:
+    path = run.claim(question_id)
+    if (data := files.read(path)) is None:
+        return None
     try:
-        return None if data is None else codec.load_decision(data)
-    except (AttributeError, KeyError, TypeError, ValueError):
+        if "owner" in data:
+            return Decision("cancelled", path.stat().st_ctime, reasoning=_WITHDRAWN)
+        return codec.load_decision(data)
+    except (AttributeError, KeyError, OSError, TypeError, ValueError):
         return None

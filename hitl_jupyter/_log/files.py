@@ -17,7 +17,7 @@ def read(path: Path) -> Json:
     """A JSON file's content, or None if it is absent or not whole."""
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return None
 
 
@@ -56,18 +56,40 @@ def create_once(path: Path, data: Json) -> bool:
     temporary = _beside(path)
     try:
         _write(temporary, content, "xb", durable=True)
-        try:
-            os.link(temporary, path)
-        except OSError:
-            # NFS can report a link that it made as failed, so only the content tells. Where
-            # there are no links at all, exclusive creation is the next best thing.
-            if not path.exists():
-                with contextlib.suppress(FileExistsError):
-                    _write(path, content, "xb", durable=True)
-            return path.read_bytes() == content
-        return True
+        link_once(temporary, path)
+        sync_folder(path.parent)
+        # NFS can report a link that it made as failed, so only the content tells.
+        return path.read_bytes() == content
     finally:
         remove(temporary)
+
+
+def link_once(source: Path, path: Path) -> None:
+    """Give a finished file this name, unless the name is taken. The old name may be gone after."""
+    try:
+        os.link(source, path)
+    except OSError:
+        # Where there are no links, an empty file takes the name and the whole one replaces it.
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            return
+        try:
+            source.replace(path)
+        except OSError:
+            if not path.stat().st_size:  # else it only seemed to fail
+                remove(path)
+                raise
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name outlast a power cut. Windows and some network file systems cannot."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _beside(path: Path) -> Path:

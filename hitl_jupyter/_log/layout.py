@@ -52,6 +52,10 @@ class RunFolder:
     def open_questions(self) -> Path:
         return self.path / "open"
 
+    @property
+    def claims(self) -> Path:
+        return self.path / "claims"
+
     def journal(self, writer: str) -> Path:
         return self.path / f"{writer}.jsonl"
 
@@ -62,7 +66,7 @@ class RunFolder:
         return self.open_questions / f"{question_id}.json"
 
     def claim(self, question_id: str) -> Path:
-        return self.path / "claims" / f"{question_id}.json"
+        return self.claims / f"{question_id}.json"
 
     def context(self, question_id: str) -> Path:
         return self.path / "context" / f"{question_id}.json"

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .._core.model import Outcome, Reply, Review
-from . import codec, files
+from . import codec, files, moves
 from .layout import RunFolder, writer_of
 
 
@@ -37,15 +37,15 @@ def send(run: RunFolder, question_id: str, content: Reply | Review) -> Letter:
     else:
         data = {"review": codec.dump_result(content)}
     name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
-    letter = Letter(run.mailbox(writer_of(question_id)) / name)
+    letter = Letter(moves.present(run, question_id).mailbox(writer_of(question_id)) / name)
     files.replace(letter.path, {"id": question_id, **data})
     return letter
 
 
 def collect(run: RunFolder, writer: str) -> Iterator[tuple[Letter, str, Reply | Review]]:
     """Each letter is removed as it is read, since typed text has not been redacted yet."""
-    for name in files.names(run.mailbox(writer)):
-        letter = Letter(run.mailbox(writer) / name)
+    boxes = [home.mailbox(writer) for home in moves.homes(run, writer)]
+    for letter in (Letter(box / name) for box in boxes for name in files.names(box)):
         data = files.read(letter.path)
         files.remove(letter.path)
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from .._core.errors import HitlError
 from .._core.model import Advice, Delivery, Json, Question, State
 from .._core.times import from_iso
-from . import claims, codec, files, layout, lease
+from . import claims, codec, files, layout, lease, moves
 from .layout import RunFolder
 
 Warn = Callable[[str], None]
@@ -49,18 +49,18 @@ def log_folder(folder: Path) -> Path:
 
 def pending(roots: Iterable[Path]) -> list[Entry]:
     """The open questions. Its cost does not grow with the number of settled ones."""
-    found = []
+    found = {}  # by id, since one whose writer has moved is posted twice
     for run in (run for root in roots for run in layout.runs(root)):
         for name in files.names(run.open_questions):
             entry = posted(run, name.removesuffix(".json"))
             if entry is not None and entry.status == "pending":
-                found.append(entry)
-    return _in_order(found)
+                found[entry.state.question.id] = entry
+    return _in_order(found.values())
 
 
 def posted(run: RunFolder, question_id: str) -> Entry | None:
     """A question from its posting, which lasts until its owner has logged the decision."""
-    posting = files.read(run.posting(question_id))
+    posting = files.read(moves.posting(run, question_id))
     try:
         state = _asked(posting["question"])
         deliveries = tuple(map(_delivery, posting["question"].get("deliveries", ())))
@@ -72,7 +72,8 @@ def posted(run: RunFolder, question_id: str) -> Entry | None:
 def find(run: RunFolder, question_id: str, warn: Warn) -> Entry | None:
     if entry := posted(run, question_id):
         return entry
-    found = _fold(((run, path) for path in run.journals()), warn, only=question_id)
+    homes = moves.homes(run, layout.writer_of(question_id))
+    found = _fold(((home, path) for home in homes for path in home.journals()), warn, question_id)
     return found[0] if found else None
 
 
@@ -190,7 +191,8 @@ def _completed(state: State, run: RunFolder) -> Entry:
     if state.decision is not None:
         return Entry(state, run)
     # The lease is read before the claim: an owner that settles meanwhile then shows as settled.
-    path = run.posting(state.question.id)
+    run = moves.present(run, state.question.id)
+    path = moves.posting(run, state.question.id)
     try:
         held = lease.is_held(files.read(path)["owner"], path)
     except _DAMAGE:

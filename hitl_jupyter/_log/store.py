@@ -14,7 +14,7 @@ from typing import TypeVar
 from .._core.errors import HitlError
 from .._core.model import Decision, Json, Question
 from .._core.times import to_iso
-from . import claims, codec, files, layout, lease, reader
+from . import claims, codec, files, layout, lease, moves, reader
 from .journal import Data, Journal
 from .layout import RunFolder
 
@@ -48,16 +48,20 @@ class Store:
     def post(self, question: Question) -> None:
         """Log a question and let other processes see that it is open."""
         data = codec.dump_question(question)
-        self._safely(lambda: self._post(question, data))
+        try:
+            self._safely(lambda: self._post(question, data))
+        except HitlError:
+            self._unpost(question.id)
+            raise
         self._posted[question.id] = question, data
 
     def record(self, question_id: str, event: str, data: Data, at: float) -> None:
-        self._safely(lambda: self._append(question_id, event, data, at))
-        if event == "decided":
-            self._posted.pop(question_id, None)
-            for root in self.roots:
-                files.remove(RunFolder(root / self.run).posting(question_id))
-        elif question_id in self._posted and event in ("extended", "delivery"):
+        try:
+            self._safely(lambda: self._append(question_id, event, data, at))
+        finally:
+            if event == "decided":  # without the line, readers still have the claim
+                self._unpost(question_id)
+        if question_id in self._posted and event in ("extended", "delivery"):
             # The posting is all that `hitl pending` reads, so it is kept current.
             assert isinstance(data, dict)
             question, posted = self._posted[question_id]
@@ -69,11 +73,20 @@ class Store:
 
     def claim(self, question_id: str, decision: Decision) -> Decision:
         """The decision that won: this very object if it did."""
-        return self._safely(lambda: self._claim(question_id, decision))
+        try:
+            return self._safely(lambda: claims.make(self.folder, question_id, decision))
+        except HitlError:
+            # An answer can be given again. Otherwise the caller gives up on the question, and
+            # nobody may be told afterwards that their answer was taken.
+            if decision.status != "answered" and (won := claims.withdraw(self.folder, question_id)):
+                return won
+            raise
 
     def claimed(self, question_id: str) -> Decision | None:
-        found = (claims.read(RunFolder(root / self.run), question_id) for root in self.roots)
-        return next(filter(None, found), None)
+        try:
+            return claims.final(self.folder, question_id)
+        except OSError:  # it is in the old folder, and cannot be carried over yet
+            return None
 
     def open_ids(self) -> list[str]:
         """The open questions of this run, whichever process asked them."""
@@ -101,24 +114,25 @@ class Store:
                 secrets.choice(_ALPHABET) for _ in "1234"
             )
             run = self._fixed_run or f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
-            taken = layout.index_entry(name).exists()
+            taken = layout.index_entry(name).exists() or moves.has_moved(name)
             if not taken and files.create_once(layout.reservation(self.root, name), {"run": run}):
                 self.writer, self.run = name, run
         self._prepare()
 
     def _prepare(self) -> None:
-        self.folder.path.mkdir(parents=True, exist_ok=True)
+        self.folder.claims.mkdir(parents=True, exist_ok=True)  # a full disk may refuse it later
         if not (reserved := layout.reservation(self.root, self.writer)).exists():
             files.create_once(reserved, {"run": self.run})
         # One for each folder of ours, since the root may be a folder of the user's.
         for folder, rules in ((self.folder.path, layout.GITIGNORE), (reserved.parent, "*\n")):
-            if not (folder / ".gitignore").exists():
-                (folder / ".gitignore").write_text(rules)
+            ignore = folder / ".gitignore"
+            if not (ignore.exists() and ignore.stat().st_size):  # a full disk leaves it empty
+                ignore.write_text(rules)
         with contextlib.suppress(OSError):  # the index is a convenience
             files.replace(layout.index_entry(self.writer), {"folder": str(self.folder.path)})
 
     def _post(self, question: Question, data: Json) -> None:
-        if not self.folder.path.exists():
+        if not self.folder.claims.exists():
             self._prepare()
         if question.context and not question.private:
             files.replace(self.folder.context(question.id), list(map(asdict, question.context)))
@@ -133,9 +147,10 @@ class Store:
     def _append(self, question_id: str, event: str, data: Data, at: float) -> None:
         Journal(self.writer).append(self.folder, question_id, event, data, at)
 
-    def _claim(self, question_id: str, decision: Decision) -> Decision:
-        earlier = self.claimed(question_id) if len(self.roots) > 1 else None
-        return earlier or claims.make(self.folder, question_id, decision)
+    def _unpost(self, question_id: str) -> None:
+        self._posted.pop(question_id, None)
+        for root in self.roots:
+            files.remove(RunFolder(root / self.run).posting(question_id))
 
     def _safely(self, write: Callable[[], T]) -> T:
         with self._lock:
@@ -145,22 +160,29 @@ class Store:
                 problem = f"The log folder {self.root} cannot be written ({_cause(error)})"
                 if self._spare is None or self._spare == self.root:
                     raise HitlError(f"{problem}. Set HITL_RUN_DIR to one that can.") from None
-            self.root = self._spare
-            self.roots.append(self.root)
             try:
-                self._reserve()
-                for question, data in list(self._posted.values()):
-                    self._post(question, data)
-                result = write()
+                self._move(self._spare, problem)
+                return write()
             except OSError as error:
-                self.roots.pop()
-                self.root = self.roots[0]
                 raise HitlError(
                     f"{problem}, nor can {self._spare} ({_cause(error)}). "
                     "Set HITL_RUN_DIR to one that can."
                 ) from None
-            self._warn(f"{problem}, so the log goes to {self.root}.")
-            return result
+
+    def _move(self, spare: Path, problem: str) -> None:
+        """Noted first, so that nobody claims there before all can know. It is never undone."""
+        if self.writer:
+            try:
+                moves.note(self.writer, self.folder, RunFolder(spare / self.run))
+            except OSError:
+                if not moves.has_moved(self.writer):
+                    raise
+        self.root = spare
+        self.roots.append(spare)
+        self._reserve()
+        self._warn(f"{problem}, so the log goes to {spare}.")
+        for question, data in list(self._posted.values()):
+            self._post(question, data)
 
 
 def _cause(error: OSError) -> str:
