@@ -44,7 +44,7 @@ class Backup:
                 raise OSError("the function returned False")
             return None
         sources = [source for path in self.paths for source in _existing(path)]
-        unsafe = [Path(path).resolve() for path in (*sources, *doomed)]
+        unsafe = [path.resolve() for path in (*sources, *map(Path, doomed))]
         home = next((h for h in homes if not any(map(h.resolve().is_relative_to, unsafe))), None)
         if home is None:
             raise OSError("every place for it is among the files at risk")
@@ -60,7 +60,8 @@ class Backup:
 
 
 def _existing(path: Path) -> list[Path]:
-    found = [path] if path.exists() else list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    names = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
+    found = [Path(name) for name in names]
     if not found:
         raise OSError(f"there is no {path}")
     return found

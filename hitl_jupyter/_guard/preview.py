@@ -66,9 +66,8 @@ def of(report: Report, policy: Policy, budget: Budget) -> Preview:
             rest.append(": ".join([title, *describe(found, policy.language)[:1]]))
             continue
         lines = [*_how(group, policy.language), *describe(found, policy.language)]
-        if (found.paths and any(marks.SOME in target for target in targets)) or (
-            found.matched > 1 and site.conditional
-        ):
+        picked = any(marks.SOME in target for target in targets)
+        if (found.paths and picked) or (found.matched > 1 and site.conditional):
             lines.append(words("some"))
         preview.summary.append(Block("text", title, "\n".join(lines)))
         if len(found.paths) > _GLANCE:

@@ -28,13 +28,14 @@ class _Autoguard:
         self._policy = Policy()
         self._source: str | None = None  # of the cell that is about to run
         self._asking: Cell | None = None
-        self._running: list[str] = []  # cells that have been seen, and may run others
+        self._running: list[str] = []  # the bodies of the cell magics that are running
 
     def before_cell(self, info: Any) -> None:
         # %%capture runs its body as a cell, and that has been scanned with it.
         covered = any(info.raw_cell.strip() in outer for outer in self._running)
+        is_magic = info.raw_cell.lstrip().startswith("%%")
         self._source = None if covered else info.raw_cell
-        self._running.append(info.raw_cell if not covered else "")
+        self._running.append(info.raw_cell.lstrip().partition("\n")[2] if is_magic else "")
 
     def after_cell(self, result: Any) -> None:
         self._source = None

@@ -42,6 +42,7 @@ class Frame:
     scope: dict[str, Value]
     offset: int = 0  # lines of the cell above `lines`
     caller: Site | None = None
+    shared: set[str] = field(default_factory=set)  # names that it changes globally
     returns: list[Value] = field(default_factory=list)
 
 

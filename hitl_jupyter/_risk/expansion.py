@@ -23,11 +23,12 @@ def expand(walker: Walker, line: str, site: Site) -> tuple[tuple[str, ...], Site
                 parts.append(ast.parse(source.strip(), mode="eval").body)
     except (SyntaxError, ValueError):
         return (line,), _unexpanded(walker, site, parts, source or "{")
-    if walker.namespace is not None:
-        for part in parts:
-            for name in _free_names(part) if isinstance(part, ast.expr) else ():
-                if not walker.is_defined(name):
-                    return (line,), _unexpanded(walker, site, parts, name)
+    for part in parts:
+        for name in _free_names(part) if isinstance(part, ast.expr) else ():
+            # Without a kernel a name may yet be defined, unless it is written as the shell's.
+            certain = walker.namespace is not None or f"${{{name}}}" in line
+            if certain and not walker.is_defined(name):
+                return (line,), _unexpanded(walker, site, parts, name)
     values: list[Value] = []
     for part in parts:
         if isinstance(part, ast.expr):

@@ -62,7 +62,7 @@ def attribute(thing: object, name: str) -> Value:
         except AttributeError:
             return UNKNOWN
     if type(found) in (staticmethod, classmethod):
-        found = found.__func__  # type: ignore[attr-defined]
+        found = found.__func__
     if type(found) is types.FunctionType and found.__module__ == "__main__":
         return _function(found)
     if found is _ABSENT or hasattr(type(found), "__get__"):

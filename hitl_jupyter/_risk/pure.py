@@ -46,9 +46,9 @@ def join(*parts: str) -> str:
 def element(value: Value) -> Value:
     """What a loop over it gives."""
     if isinstance(value, Items):
-        return either(value.items) if value.items else Text(())
+        return either(value.items)  # if it is empty, code that was not followed may fill it
     if isinstance(value, Table):
-        return Text(tuple(HOLE if key == "?" else key for key, _ in value.pairs))
+        return Text(tuple(HOLE if key == "?" else key for key, _ in value.pairs) or (HOLE,))
     return Ref(f"{value.name}[]") if isinstance(value, Ref) else UNKNOWN
 
 
@@ -160,7 +160,7 @@ def _range(call: Call) -> Value | None:
         numbers = range(*(int(end[0]) for end in ends))[: MOST + 1]
     except ValueError:
         return None
-    return Items((Text(tuple(map(str, numbers)), "number"),)) if len(numbers) <= MOST else None
+    return Items((Text(tuple(map(str, numbers)), "number"),)) if 0 < len(numbers) <= MOST else None
 
 
 def _os_path(name: str, call: Call, recorder: Recorder) -> Value | None:
@@ -218,7 +218,9 @@ def _string_method(string: Text, name: str, call: Call, recorder: Recorder) -> V
             return combine(parts, lambda joint, *items: joint.join(items))
         case "split" if len(string.options) == 1 and plain and (exact or literal in ([], [" "])):
             if len(literal) < 2 and literal != [""]:
-                return Items(tuple(map(text, string.options[0].split(*literal[:1] or [None]))))
+                return Items(
+                    tuple(map(text, string.options[0].split(literal[0] if literal else None)))
+                )
         case "strip" | "lstrip" | "rstrip" if plain and len(literal) < 2:
             return combine([string], lambda one: getattr(one, name)(*literal))
         case "lower" | "upper" | "encode" | "decode":

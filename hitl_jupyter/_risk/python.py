@@ -96,10 +96,16 @@ class Walker(Evaluator):
                 scope[node.name] = self._class(node)
             case ast.Return(inner) if inner is not None:
                 self.frame.returns.append(self.value(inner))
+            case ast.Global(shared):
+                self.frame.shared.update(shared)
+            case ast.While():
+                self._unsettle(node.body)
+                self._children(node)
             case ast.If():
                 self._if(node)
             case ast.For() | ast.AsyncFor():
                 item = pure.element(self.value(node.iter))
+                self._unsettle(node.body)
                 skips = any(_leaves(each) for each in node.body if isinstance(each, ast.If))
                 self.bind(node.target, some(item) if skips else item)
                 self.run([*node.body, *node.orelse])
@@ -117,6 +123,13 @@ class Walker(Evaluator):
                 self.value(child)
             elif isinstance(child, ast.ExceptHandler | ast.match_case):
                 self._branches([child.body, []])
+
+    def _unsettle(self, body: list[ast.stmt]) -> None:
+        """A loop is read once, so what it changes has other values on later turns."""
+        for node in (each for statement in body for each in ast.walk(statement)):
+            stored = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+            if stored and isinstance(node, ast.Name) and isinstance(now := self.value(node), Text):
+                self.bind(node, either([now, UNKNOWN]))
 
     def _if(self, node: ast.If) -> None:
         negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
@@ -174,7 +187,8 @@ class Walker(Evaluator):
     def bind(self, target: ast.expr, value: Value) -> None:
         match target:
             case ast.Name(name):
-                self.frame.scope[name] = Ref(name) if value == UNKNOWN else value
+                scope = self.globals if name in self.frame.shared else self.frame.scope
+                scope[name] = Ref(name) if value == UNKNOWN else value
             case ast.Tuple(parts) | ast.List(parts):
                 matched = isinstance(value, Items) and len(value.items) == len(parts)
                 for index, part in enumerate(parts):
@@ -214,6 +228,8 @@ class Walker(Evaluator):
         return self.invoke(Call(callee, args, keywords, receiver), node)
 
     def _list_method(self, method: ast.Attribute, items: Items, args: Sequence[Value]) -> Value:
+        if isinstance(method.value, ast.Name) and method.value.id not in self.frame.scope:
+            self.frame.shared.add(method.value.id)
         if method.attr in ("append", "add", "insert", "extend") and args:
             added = pure.element(args[-1]) if method.attr == "extend" else args[-1]
             added = some(added) if self.conditional else added

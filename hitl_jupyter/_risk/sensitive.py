@@ -32,7 +32,7 @@ def is_secret_variable(name: str) -> bool:
 
 def is_secret_setting(name: str) -> bool:
     """For the name of an environment variable."""
-    return is_secret_name(name)
+    return is_secret_name(name) and name != "GOOGLE_APPLICATION_CREDENTIALS"  # which is a path
 
 
 def is_personal(column: str) -> bool:

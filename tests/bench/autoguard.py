@@ -61,3 +61,4 @@ if __name__ == "__main__":
         os.environ.update(IPYTHONDIR=folder, XDG_CONFIG_HOME=folder, HITL_TRANSPORT="none")
         os.chdir(folder)
         main()
+        os.chdir(tempfile.gettempdir())

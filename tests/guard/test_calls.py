@@ -26,11 +26,11 @@ def test_the_card_has_it_all_and_critical_takes_a_second_tap(phone, monkeypatch)
     card = phone.wait_card("Drop the table?")
     for fact in ("PRODUCTION", "Critical", "goes blank", "Restore the", "1204", "would drop runs"):
         assert fact in card.text
-    phone.press(card, "Back up, then run")
+    phone.press(card, "Approve")
     assert (saved, asked.done()) == ([], False)
     armed = phone.wait_card("Confirm")
     phone.press(armed, "Confirm")
-    assert (asked.result(30), saved) == (True, [True])
+    assert (asked.result(30), saved) == (True, [])
 
 
 def test_a_failed_backup_raises(run):

@@ -35,7 +35,7 @@ def words(source, **more):
     [
         "!rm runs/*.pt",
         "!cd {folder} && rm ?.pt",
-        "!rm $folder/a.pt '$folder/b.pt'",
+        '!rm $folder/a.pt "$folder/b.pt"',
         "%%bash\nd=runs\nrm $d/{a,b}.pt",
         "!find runs -name '*.pt' -delete",
         "for p in folder.glob('*.pt'):\n    p.unlink()",
@@ -81,6 +81,13 @@ def test_nothing_of_the_cells_is_run_and_what_is_unknown_is_said():
     assert "only some" in words("for p in sorted(glob.glob('runs/*'))[:-1]:\n    os.remove(p)")
     assert "cd fails" in words("!cd rnus; rm *")
     assert "目前不存在" in words("!rm gone", language="zh")
+
+
+def test_a_value_that_the_cell_changes_is_not_taken_as_it_stands(runs):
+    assert "could not be resolved" in words("for p in old:\n    !rm {p}", old=[])
+    assert "ould not be resolved" in words("i = 0\nwhile i < 9:\n    os.remove(f'{i}')\n    i += 1")
+    moved = "def move():\n    global p\n    p = 'runs/b.pt'\nmove()\nos.remove(p)"
+    assert look(moved, p="runs/a.pt").paths == [f"{runs}/b.pt"]
 
 
 def test_a_spent_budget_says_at_least():
