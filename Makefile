@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install test-peers lint setup browser
+.PHONY: demo test test-install test-peers bench lint setup browser
 
 demo: .venv/.demo
 	$(BIN)/hitl demo
@@ -14,6 +14,9 @@ test-install: setup browser
 
 test-peers: setup
 	$(BIN)/pytest -m peers $(ARGS)
+
+bench: setup
+	$(BIN)/python tests/bench/run.py
 
 lint: .venv/.dev js/node_modules
 	$(BIN)/ruff check .

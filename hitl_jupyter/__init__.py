@@ -45,6 +45,7 @@ __all__ = [
 
 # Imported on first use, since most programs need none of them.
 _LAZY = {
+    "attach": "._cluster.dask",
     "capture": "._agents.evidence",
     "needs_human": "._agents.blockers",
     "resolve": "._agents.tool_results",

@@ -59,6 +59,7 @@ def ask(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    collective: bool = False,
 ) -> Any:
     """Ask, wait, and return the chosen option itself.
 
@@ -81,6 +82,7 @@ def ask(
         max_provisional: after this many provisional choices in a row for the key's prefix, a
             person must answer.
         private: only the question's text is sent to the phone.
+        collective: all ranks of a job that ask with this key share one question and one answer.
     """
     return _ask(locals(), blocking=True).result()
 
@@ -104,6 +106,7 @@ def submit(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    collective: bool = False,
 ) -> Pending:
     """Ask without waiting. The arguments are those of `ask`.
 

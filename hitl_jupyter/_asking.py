@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import functools
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from . import _context, _script
+from ._cluster import job
 from ._core import lifecycle, policy
+from ._core.errors import HitlError
 from ._core.model import Answer, Decision, Question, State
-from ._core.times import wall
+from ._core.times import span, wall
 from ._core.words import say
 from ._desk.ticket import Ticket
 from ._log import memory
+from ._log.layout import RunFolder
 from ._request import Request
 from ._wiring import Runtime
+
+if TYPE_CHECKING:
+    from ._cluster.collective import Seat
 
 
 class Asking:
@@ -23,9 +30,12 @@ class Asking:
         self._redact = redact = runtime.redactor(settings)
         self._replay = None if request.secret else runtime.replay(settings)
         blocks = _context.snapshot(context, redact)
-        self.desk = runtime.desk(settings)
+        self._desk = runtime.desk(settings)
+        self._store = runtime.job_store(settings) if request.collective else self._desk.store
         self.cell_run = runtime.front.cell_run()
         question = replace(self._question(), context=blocks)
+        self._seat = self._take_seat(question) if request.collective else None
+        question = self._seat.question if self._seat else question
         state = State(
             question,
             lifecycle.deadline_of(question),
@@ -33,23 +43,78 @@ class Asking:
             redact=redact,
         )
         self.is_repeat = False
-        self.foregone = self._foregone(state)  # the decision, if it needs nobody
-        self.ticket = self._ticket(state)
+        self._foregone = self._decide_without_asking(state)
+        self.counts = self._foregone is None  # towards its key's streak
+        self.ticket = Ticket(state, [], functools.partial(runtime.away, settings.idle_after))
+        self.ticket.store = self._store if request.collective else None
+
+    @property
+    def folder(self) -> RunFolder:
+        return self._store.folder
+
+    def open(self) -> None:
+        if self._seat is None or self._seat.leads:
+            self._lead(self.ticket.state)
+        else:
+            self._seat.follow(self.ticket, self._lead)
+
+    def cancel(self, reason: str) -> None:
+        if self._seat is None or self._seat.leads:
+            self._desk.cancel(self.ticket, reason)
+        else:
+            self._seat.cancel(Decision("cancelled", self._desk.clock.now(), reasoning=reason))
+
+    def flush(self, timeout: float) -> None:
+        """Wait until the front has shown how things stand."""
+        self._desk.flush(self.ticket.channels[:1], timeout)
+
+    def _lead(self, state: State) -> None:
+        runtime, ticket, asking = self._runtime, self.ticket, self._foregone is None
+        if state.resumed and state.deadline is not None:  # it may have been given more time
+            wait = state.deadline - state.question.asked_at
+            state = replace(state, question=replace(state.question, wait=wait))
+        others = runtime.channels(self._settings, state.question, self._store) if asking else []
+        ticket.channels = [runtime.front.channel(), *others]
+        ticket.state = self._placed(state)
+        self._desk.post(ticket)
+        runtime.trace(state.question)
+        runtime.front.present(ticket.state, asking=asking)
+        if self._foregone is not None:
+            self._desk.settle(ticket, self._foregone)
+            ticket.decided.result()
+        elif self._request.blocking and not self._seat and (warning := job.lone_rank_warning()):
+            runtime.warn(warning)
+        self._desk.begin(ticket)
+
+    def _take_seat(self, question: Question) -> Seat:
+        from ._cluster.collective import Seat
+
+        with self._runtime.lock:
+            self._runtime.occurrences[question.key] += 1
+            occurrence = self._runtime.occurrences[question.key]
+        try:
+            return Seat(self._store, question, occurrence)
+        except OSError as error:
+            raise HitlError(f"The ranks' shared log folder cannot be written: {error}") from None
 
     def _question(self) -> Question:
-        runtime, request, settings = self._runtime, self._request, self._settings
-        store = self.desk.store
-        blank = Question(store.new_id(), store.run, "", "", self.desk.asking_time())
+        runtime, request, settings, store = (
+            self._runtime,
+            self._request,
+            self._settings,
+            self._store,
+        )
+        blank = Question(store.new_id(), store.run, "", "", self._desk.asking_time())
         blank = replace(blank, language=settings.language, origin=runtime.origin())
         question = request.question(blank, self._redact)
         declared = question.default is not None
         if not (_script.active or self._replay or request.secret):
-            self.desk.flush()
+            self._desk.flush()
             question = self._with_memory(question, memory.recall(store.root, question.key))
         limit = request.max_provisional
         with runtime.lock:
             streak = runtime.streaks.provisional(question.key)
-        return policy.with_terms(
+        question = policy.with_terms(
             question,
             timeout=request.timeout,
             fallback=request.fallback,
@@ -60,6 +125,14 @@ class Asking:
             waits=settings.waits,
             fallbacks=settings.fallbacks,
         )
+        return self._within_job(question)
+
+    def _within_job(self, question: Question) -> Question:
+        longest = job.longest_wait(question.asked_at)
+        if longest is None or (question.wait is not None and question.wait <= longest):
+            return question
+        note = say(question.language, "job_ends", length=span(longest, question.language))
+        return replace(question, wait=longest, note=" ".join(filter(None, [question.note, note])))
 
     def _with_memory(self, question: Question, past: memory.Memory) -> Question:
         language, review = question.language, past.correction
@@ -70,7 +143,7 @@ class Asking:
             return question
         key = "previous" if past.previous.decided_by == "human" else "previous_provisional"
         note = say(language, key, label=past.previous.answer.label, time=wall(past.previous.at))
-        return replace(question, previous=note)
+        return replace(question, note=note)
 
     def _on_offer(self, question: Question, earlier: Answer) -> Answer | None:
         """An earlier answer as an answer to this question, whose options may have changed."""
@@ -89,7 +162,7 @@ class Asking:
             return None
         return question.pick(*sorted(map(values.index, wanted)))
 
-    def _foregone(self, state: State) -> Decision | None:
+    def _decide_without_asking(self, state: State) -> Decision | None:
         question = state.question
         if scripted := _script.decide(state, self._request):
             return scripted
@@ -103,14 +176,13 @@ class Asking:
         reasoning = f"Not asked, since {prefix!r} is already blocked in this cell or script."
         return Decision("blocked", question.asked_at, reasoning=reasoning)
 
-    def _ticket(self, state: State) -> Ticket:
-        runtime, settings = self._runtime, self._settings
-        asking = self.foregone is None
-        channels = [runtime.front.channel()]
-        channels += runtime.channels(settings, state.question) if asking else []
+    def _placed(self, state: State) -> State:
+        runtime, channels = self._runtime, self.ticket.channels
         remote = tuple(channel.name for channel in channels if channel.role == "remote")
-        first_use = asking and not (remote or settings.transport or runtime.told_of_setup)
+        first_use = self.counts and not (
+            remote or self._settings.transport or runtime.told_of_setup
+        )
         runtime.told_of_setup |= first_use
         local = tuple(channel.name for channel in channels if channel.role == "local")
-        state = replace(state, local=local, remote=remote, first_use=first_use)
-        return Ticket(state, channels, functools.partial(runtime.away, settings.idle_after))
+        escalated = "resumed" if state.resumed and state.deliveries and remote else None
+        return replace(state, local=local, remote=remote, first_use=first_use, escalated=escalated)

@@ -12,18 +12,25 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ._core.errors import UsageError
 from ._core.model import Block
 from ._core.redaction import MARK, Redactor, is_secret_name
 
 _TEXT, _CELL, _ROWS, _COLUMNS, _FIELDS, _BLOCKS = 20_000, 300, 20, 12, 50, 30
-_IMAGE_BYTES = 10_000_000
+_IMAGE_BYTES, _MOST_BYTES, _MOST_BLOCKS = 10_000_000, 30_000_000, 200
 _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif"}
 
 
 def snapshot(context: object, redact: Redactor) -> tuple[Block, ...]:
     if context is None:
         return ()
-    return tuple(_Snapshot(redact).blocks(context, ""))
+    blocks = tuple(_Snapshot(redact).blocks(context, ""))
+    if len(blocks) > _MOST_BLOCKS or sum(len(block.text) for block in blocks) > _MOST_BYTES * 4 / 3:
+        raise UsageError(
+            f"The context is over the limit of {_MOST_BLOCKS} parts or {_MOST_BYTES // 10**6} MB. "
+            "Give a summary, or fewer figures."
+        )
+    return blocks
 
 
 class _Snapshot:

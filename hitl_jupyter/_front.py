@@ -50,5 +50,8 @@ class Front:
         """Surrounds a blocking wait."""
         yield
 
+    def close(self) -> None:
+        """The process is ending."""
+
     def before_raising(self) -> None:
         """Called before an exception that should stop the cells behind this one."""

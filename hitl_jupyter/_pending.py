@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import TimeoutError as FutureTimeout
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from . import _corrections, _decisions, _wiring
+from . import _corrections, _decisions, _script, _wiring
 from ._asking import Asking
-from ._core.errors import Cancelled, Unanswered
+from ._core.errors import Cancelled, Unanswered, UsageError
 from ._core.model import Decision, Question, State
 from ._log.reader import Entry
 from ._request import Request
+
+if TYPE_CHECKING:
+    from ._cluster.worker import Delegation
 
 
 class Pending:
@@ -22,21 +26,15 @@ class Pending:
     def __init__(self, request: Request, context: object) -> None:
         self._request = request
         self._runtime = runtime = _wiring.current()
-        asking = Asking(runtime, request, context)
-        self._desk, self._ticket = asking.desk, asking.ticket
+        self._asking = asking = _clerk(runtime, request, context)
+        self._ticket = asking.ticket
         self._on_block = None if asking.is_repeat else request.on_block
         self._lock = threading.Lock()
-        self._ticket.watch = _Watcher(asking, runtime, request)
+        self._ticket.watch = self._watcher = _Watcher(asking, runtime, request)
         try:
-            self._desk.post(self._ticket)
-            runtime.trace(self.state.question)
-            runtime.front.present(self.state, asking=asking.foregone is None)
-            if asking.foregone is not None:
-                self._desk.settle(self._ticket, asking.foregone)
-                self._ticket.decided.result()
-            self._desk.begin(self._ticket)
+            asking.open()
         except BaseException:
-            self._desk.cancel(self._ticket, "Interrupted.")
+            asking.cancel("Interrupted.")
             raise
 
     @property
@@ -51,7 +49,7 @@ class Pending:
     @property
     def decision(self) -> _decisions.Decision:
         """The question's row in the log, as it stands."""
-        return _decisions.Decision(Entry(self.state, self._desk.store.folder))
+        return _decisions.Decision(Entry(self.state, self._asking.folder))
 
     def done(self) -> bool:
         return self._ticket.state.decision is not None
@@ -85,7 +83,7 @@ class Pending:
             self._cancel("Interrupted.")
             raise
         if not front.shows_later():
-            self._desk.flush(self._ticket.channels[:1])
+            self._asking.flush(1.0)
         return self._value(decision)
 
     def cancel(self) -> bool:
@@ -108,15 +106,27 @@ class Pending:
         await asyncio.shield(asyncio.wrap_future(self._ticket.decided))
         return self.result()
 
+    def _observe(self, observer: Callable[[State, str], None]) -> None:
+        """For a worker's question: tell of its state now, and of each decision and review."""
+        folder = str(self._asking.folder.path)
+        self._ticket.blocks_cell = self._request.blocking and self._runtime.front.cell_run()
+        with self._runtime.lock:
+            self._watcher.observer = lambda state: observer(state, folder)
+            observer(self.state, folder)
+
     def _cancel(self, reason: str) -> None:
-        self._desk.cancel(self._ticket, reason)
+        self._asking.cancel(reason)
         with contextlib.suppress(FutureTimeout):
             self._ticket.decided.result(0.5)
-        self._desk.flush(self._ticket.channels[:1], 0.3)
+        self._asking.flush(0.3)
 
     def _value(self, decision: Decision) -> Any:
         if decision.answer is not None:
-            return self._request.value(decision.answer, decision.typed)
+            try:
+                return self._request.value(decision.answer, decision.typed)
+            except ValueError as why:  # another process took the text, without this one's type
+                name = name_of(self.state.question)
+                raise UsageError(f"{name} Its answer does not parse: {why}") from None
         self._runtime.front.before_raising()
         name = name_of(self.state.question)
         if decision.status == "cancelled":
@@ -132,30 +142,45 @@ class Pending:
         raise error
 
 
+def _clerk(runtime: _wiring.Runtime, request: Request, context: object) -> Asking | Delegation:
+    """A worker hands its question to the notebook that started it. All else asks for itself."""
+    if "multiprocessing" in sys.modules and not (request.collective or _script.active):
+        from ._cluster import worker
+
+        if line := worker.line_to_notebook():
+            return worker.Delegation(runtime, request, context, line)
+    return Asking(runtime, request, context)
+
+
 class _Watcher:
     """On the desk's thread: counts a decision towards its streak, and passes corrections on."""
 
-    def __init__(self, asking: Asking, runtime: _wiring.Runtime, request: Request) -> None:
-        self._runtime, self._request, self._store = runtime, request, asking.desk.store
-        self._cell_run, self._uncounted = asking.cell_run, asking.foregone is None
+    def __init__(
+        self, asking: Asking | Delegation, runtime: _wiring.Runtime, request: Request
+    ) -> None:
+        self._runtime, self._request, self._folder = runtime, request, asking.folder
+        self._cell_run, self._uncounted = asking.cell_run, asking.counts
+        self.observer: Callable[[State], None] | None = None
         self._passed_on: object = None
 
     def __call__(self, state: State) -> None:
         with self._runtime.lock:
+            if self.observer is not None and state.decision is not None:
+                self.observer(state)
             if state.decision is not None and self._uncounted:
                 self._uncounted = False
                 self._runtime.streaks.note(state.question, state.decision, self._cell_run)
             if state.review is not None:
                 self._runtime.streaks.reset(state.question.key)
         correction = state.correction
-        if correction is self._passed_on:
+        if correction == self._passed_on or self.observer is not None:
             return
         self._passed_on = correction
         _corrections.waiting.pop(state.question.id, None)
         if correction is not None and correction.answer is not None:
             with contextlib.suppress(ValueError):  # the caller's type refuses it
                 value = self._request.value(correction.answer, correction.typed)
-                decision = _decisions.Decision(Entry(state, self._store.folder), corrected=value)
+                decision = _decisions.Decision(Entry(state, self._folder), corrected=value)
                 _corrections.waiting[state.question.id] = decision
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
@@ -16,6 +17,8 @@ from ._core.values import PARSERS, jsonable, label_of
 from ._core.words import say
 
 _LABEL = 200
+# Far above what a person can read, and low enough that a slip cannot fill the log or the page.
+_MOST_TEXT, _MOST_OPTIONS, _MOST_OPTION_BYTES = 20_000, 5000, 2_000_000
 
 
 class _Unset:
@@ -68,6 +71,7 @@ class Request:
     private: bool = False
     secret: bool = False
     blocking: bool = True
+    collective: bool = False
     on_block: Callable[[], object] | None = None
     max_provisional: int | None = None
     _parsed: dict[str, Any] = field(default_factory=dict, init=False)
@@ -79,7 +83,7 @@ class Request:
         if self.default is None and (self.multiple or self._index(None) is None):
             self.default = UNSET
         among_options = self.options and self.default is not UNSET
-        self._default_picks = self._picks(self.default) if among_options else None
+        self.default_picks = self._picks(self.default) if among_options else None
 
     def question(self, blank: Question, redact: Redactor) -> Question:
         """Fill in a question that has only its identity so far."""
@@ -102,11 +106,12 @@ class Request:
             private=self.private,
             secret=self.secret,
             blocking=self.blocking,
+            collective=self.collective,
         )
         if self.default is UNSET:
             return question
-        if self._default_picks is not None:
-            return replace(question, default=question.pick(*self._default_picks))
+        if self.default_picks is not None:
+            return replace(question, default=question.pick(*self.default_picks))
         value = redact.data(jsonable(self.default))
         return replace(question, default=Answer(value, _label(self.default, redact)))
 
@@ -137,10 +142,16 @@ class Request:
     def _check_plain_arguments(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
             raise UsageError(f"The question must be some text, not {self.text!r}.")
+        for name, text in (("The question", self.text), ("why", self.why), ("key", self.key)):
+            if isinstance(text, str) and len(text) > _MOST_TEXT:
+                raise UsageError(
+                    f"{name} has {len(text):,} characters, and the limit is {_MOST_TEXT:,}. "
+                    "Long text belongs in context=."
+                )
         for name in ("why", "key"):
             if not isinstance(getattr(self, name), str | None):
                 raise UsageError(f"{name} must be text, not {getattr(self, name)!r}.")
-        for name in ("reversible", "multiple", "other", "private"):
+        for name in ("reversible", "multiple", "other", "private", "collective"):
             _check_flag(name, getattr(self, name))
         for name, example in (("type", "float"), ("on_block", "save_checkpoint")):
             if (value := getattr(self, name)) is not None and not callable(value):
@@ -220,13 +231,20 @@ class Request:
                 for o in self.approvals
             )
             return Choice(True, say(language, yes)), Choice(False, say(language, no)), *more
-        choices, seen = [], Counter[str]()
+        choices, seen, size = [], Counter[str](), 0
         for option in self.options:
+            value = jsonable(option.value)
+            size += len(str(value)) + len(str(option.consequence))
+            if size > _MOST_OPTION_BYTES:
+                raise UsageError(
+                    f"The options come to over {_MOST_OPTION_BYTES:,} characters, and each is "
+                    "logged. Give names as the options, and look the chosen one up."
+                )
             label = _label(option.value if option.label is None else option.label, redact)
             seen[label] += 1
             choices.append(
                 Choice(
-                    redact.data(jsonable(option.value)),
+                    redact.data(value),
                     label if seen[label] == 1 else f"{label} ({seen[label]})",
                     redact(str(option.consequence)) if option.consequence else None,
                     option.risk,
@@ -249,7 +267,10 @@ def _options(given: Any) -> list[Option]:
         given = [Option(value, str(label)) for label, value in given.items()]
     elif isinstance(given, Set) and not hasattr(given, "mapping"):
         given = sorted(given, key=label_of)  # the same menu in every run
-    options = [item if isinstance(item, Option) else Option(item) for item in given]
+    items = itertools.islice(given, _MOST_OPTIONS + 1)
+    options = [item if isinstance(item, Option) else Option(item) for item in items]
+    if len(options) > _MOST_OPTIONS:
+        raise UsageError(f"There are over {_MOST_OPTIONS:,} options. Ask for a value, with type=.")
     if not options:
         raise UsageError("The list of options is empty, so there is nothing to choose.")
     return options

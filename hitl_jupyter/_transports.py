@@ -56,7 +56,7 @@ def problem(settings: Settings) -> str | None:
 
 def audience(settings: Settings) -> tuple[str | None, tuple[str, ...]]:
     """The chosen transport's target and allowlist."""
-    if chosen(settings) in ("none", "webhook", "stdio"):
+    if chosen(settings) in ("none", "webhook", "stdio", "relay"):
         return None, ()
     if chosen(settings) == "telegram":
         return settings.telegram_chat_id, settings.telegram_allowed_users
@@ -182,12 +182,20 @@ def _stdio(settings: Settings) -> list[Channel]:
     return [stdio.Stdio(Redactor(settings.secrets))]
 
 
+def _relay(settings: Settings) -> list[Channel]:
+    from ._cluster.outpost import Outpost
+    from ._cluster.spool import Spool
+
+    return [Outpost(Spool(settings.run_dir))]
+
+
 # Each raises ChannelError, naming the fix, when a setting that it needs is missing.
 _BUILDERS: dict[str, Callable[[Settings], list[Channel]]] = {
     "feishu": _feishu,
     "webhook": _webhook,
     "telegram": _telegram,
     "stdio": _stdio,
+    "relay": _relay,
     **dict.fromkeys(("harness", "openclaw", "hermes", "larksuite"), _through_program),
 }
 

@@ -7,6 +7,7 @@ import getpass
 import os
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _corrections, _launch, _transports
 from ._channels.inbox.channel import Inbox
+from ._cluster import job
 from ._config import Resolver, Settings
 from ._config.arena_settings import ArenaSettings
 from ._core.model import Origin, Question
@@ -55,6 +57,8 @@ class Runtime:
         self.secrets: dict[str, str] = dict(parent.secrets) if parent else {}
         self._replay: tuple[str | None, Replay | None] = parent._replay if parent else (None, None)
         self._replay_is_set: bool = parent is not None and parent._replay_is_set
+        self._job_store: Store | None = None
+        self.occurrences: Counter[str] = Counter()  # of each collective key
         self._tracer: Tracer | None = None
         self._is_fork = parent is not None
         ipython = sys.modules.get("IPython")
@@ -108,6 +112,9 @@ class Runtime:
             self._watcher.close()
         if self._desk is not None:
             self._desk.close()
+        if self._job_store is not None:
+            self._job_store.close()
+        self.front.close()
 
     def origin(self) -> Origin:
         cell = self.front.cell_run()
@@ -133,19 +140,29 @@ class Runtime:
                 )
             return self._desk
 
+    def job_store(self, settings: Settings) -> Store:
+        """For the run that all ranks share. It has no spare folder, where they would not meet."""
+        own = self.desk(settings).store
+        with self.lock:
+            if self._job_store is None:
+                root = own.roots[0]
+                self._job_store = Store(root, settings.run or job.name(root), None, self.warn)
+            return self._job_store
+
     def remote_channels(self, settings: Settings) -> list[Channel]:
+        settings = replace(settings, run_dir=self._root or settings.run_dir)
         identity = _transports.identity(settings)
         return self._kept("remote", identity, lambda: _transports.build(settings, self.warn))
 
-    def channels(self, settings: Settings, question: Question) -> list[Channel]:
+    def channels(self, settings: Settings, question: Question, store: Store) -> list[Channel]:
         """Every way to an answer but the front's own."""
         desk, remote = self.desk(settings), self.remote_channels(settings)
         if question.secret:
             heralds = (Herald(channel, desk) for channel in remote if channel.role == "remote")
             return self._kept("heralds", remote, lambda: list(heralds))
-        store, interval = desk.store, settings.check_interval
+        interval = settings.check_interval
         channels = remote + self._kept(
-            "inbox",
+            f"inbox of {store.run}",
             (store.folder, interval),
             lambda: [Inbox(store.folder.inbox, interval, store.open_ids, store.use_once)],
         )
@@ -209,6 +226,9 @@ def current() -> Runtime:
     with _lock:
         if _runtime is None:
             _runtime = Runtime(_parent)
+            # A multiprocessing child ends without running atexit's functions.
+            if (util := sys.modules.get("multiprocessing.util")) and util.process.parent_process():
+                util.Finalize(None, close, exitpriority=0)
         return _runtime
 
 

@@ -6,7 +6,7 @@ from support.processes import Processes
 from hitl_jupyter import _wiring
 from hitl_jupyter._demo.simulator import Simulator
 
-_OURS = ("HITL_", "FEISHU_", "TELEGRAM_", "EXPERIMENT_GRILL_", "JPY_", "JUPYTER_")
+_OURS = ("HITL_", "FEISHU_", "TELEGRAM_", "EXPERIMENT_GRILL_", "JPY_", "SLURM_", "JUPYTER_")
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +18,7 @@ def project(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
     # Should a test give credentials and no server, they go to a closed port on loopback.
     monkeypatch.setenv("FEISHU_DOMAIN", "http://127.0.0.1:9")
+    monkeypatch.setenv("TELEGRAM_API_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     folder = tmp_path / "project"
     folder.mkdir()

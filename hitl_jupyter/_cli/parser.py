@@ -30,6 +30,7 @@ _COMMANDS: dict[str, tuple[str, Surface | None, str]] = {
     "allowed": ("_cli.allowed", None, "list or revoke the rules that are always allowed here"),
     "serve-request": ("_cli.serve_request", "command", "answer a program's needs_human.json"),
     "mcp": ("_cli.mcp", "command", "let an agent ask you questions, over MCP"),
+    "relay": ("_cli.relay", "command", "carry offline nodes' questions to your phone"),
     "away": ("_cli.away", "magic", "send questions to the phone at once"),
     "back": ("_cli.back", "magic", "undo away"),
     "status": ("_cli.status", "magic", "show presence, transport and the log's folder"),

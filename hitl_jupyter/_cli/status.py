@@ -23,8 +23,8 @@ def magic(options: argparse.Namespace) -> None:
     runtime = _wiring.current()
     settings, desk = runtime.settings(), runtime.started_desk
     transport = _transports.chosen(settings)
-    if transport != "none" and settings.target:
-        transport += f", to {settings.target}"
+    if transport != "none" and (target := _transports.audience(settings)[0]):
+        transport += f", to {target}"
     facts = {
         "presence": _PRESENCE[runtime.away(settings.idle_after)],
         "idle after": _length(settings.idle_after),

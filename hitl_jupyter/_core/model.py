@@ -79,7 +79,8 @@ class Question:
     private: bool = False
     secret: bool = False  # its answer is taken only at the keyboard, and is never stored
     blocking: bool = True
-    previous: str | None = None  # a note on the last decision with this key
+    collective: bool = False  # all ranks of a job share it
+    note: str | None = None  # ours, such as the last decision with this key
     context: tuple[Block, ...] = ()
     language: str = "en"
     origin: Origin = Origin()
@@ -237,6 +238,7 @@ class State:
     local: tuple[str, ...] = ()  # the channels that have it from the start
     remote: tuple[str, ...] = ()  # the channels that escalation will use
     first_use: bool = False  # no phone is set up, and the user has not been told how
+    resumed: bool = False  # another process may have sent its card already
     escalated: str | None = None  # the reason
     deliveries: tuple[Delivery, ...] = ()
     last_call: frozenset[str] | None = None  # past the deadline: channels still to be read
@@ -271,6 +273,8 @@ class State:
         """The review, if running code may act on it. A late answer runs nothing final."""
         review, question = self.review, self.question
         if not (review and review.answer and self.decision and self.decision.answer):
+            return None
+        if question.collective:  # it would reach the ranks at different steps
             return None
         final = question.is_irreversible(review.answer) or question.is_critical(review.answer)
         return review if review.verdict == "overturned" and not final else None

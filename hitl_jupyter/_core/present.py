@@ -53,11 +53,11 @@ def label(question: Question, answer: Answer, outside: bool = False) -> str:
 
 
 def reason(question: Question) -> str:
-    """Why the default is recommended, and what was decided last time; or nothing."""
+    """Why the default is recommended, and any note of ours; or nothing."""
     why = question.why
     if why and question.default is not None:
         why = say(question.language, "why", label=question.default.label, why=why)
-    return "\n".join(filter(None, [why, question.previous]))
+    return "\n".join(filter(None, [why, question.note]))
 
 
 def plan(state: State, outside: bool = False, when: str | None = None) -> str:
@@ -69,7 +69,12 @@ def plan(state: State, outside: bool = False, when: str | None = None) -> str:
     if question.fallback == "block" or question.default is None:
         return say(language, "plan_block", when=when)
     default = label(question, question.default, outside)
-    return say(language, "plan_default", when=when, label=default)
+    return say(
+        language,
+        "plan_arena" if "arena" in state.local else "plan_default",
+        when=when,
+        label=default,
+    )
 
 
 def whereabouts(state: State) -> list[tuple[str, bool]]:

@@ -48,6 +48,16 @@ _WORDS = {
     # Notices and the inbox
     "cell_failed": ("Cell [{count}] failed.", "单元格 [{count}] 运行失败。"),
     "run_ended": ("The run has ended, after {length}.", "运行已结束，用时 {length}。"),
+    "digest": (
+        "The run is asking too often for a card each. {count} questions had none. Their "
+        "deadlines still hold: see hitl pending and hitl review. The latest:",
+        "运行提问过于频繁，有 {count} 个问题未单独发送卡片。它们的期限仍然有效："
+        "请查看 hitl pending 和 hitl review。最近的问题：",
+    ),
+    "job_ends": (
+        "The wait was cut to {length}, since the SLURM job ends soon after.",
+        "SLURM 作业即将结束，等待时间已缩短为 {length}。",
+    ),
     "inbox_title": (
         "Type your answer after DECISION under its question, and save",
         "请在问题下方的 DECISION 后填写回答并保存",
@@ -60,6 +70,11 @@ _WORDS = {
     "plan_default": (
         "With no answer {when}, the run goes on with “{label}”, provisionally.",
         "若{when}无人回答，将暂用“{label}”继续运行。",
+    ),
+    "plan_arena": (
+        "With no answer {when}, the run goes on provisionally, with the safe option that a panel "
+        "of models picks, or else “{label}”.",
+        "若{when}无人回答，将暂用模型评审团选出的安全选项继续运行，否则暂用“{label}”。",
     ),
     "plan_block": ("With no answer {when}, the run stops.", "若{when}无人回答，运行将停止。"),
     "plan_wait": ("The run waits until someone answers.", "运行将一直等待，直到有人回答。"),
@@ -87,6 +102,10 @@ _WORDS = {
     "channel_failed": ("{channel}: {error}", "{channel}：{error}"),
     "channel_feishu": ("Feishu", "飞书"),
     "channel_webhook": ("the Feishu group", "飞书群"),
+    "channel_openclaw": ("OpenClaw", "OpenClaw"),
+    "channel_larksuite": ("lark-cli", "lark-cli"),
+    "channel_stdio": ("the harness", "宿主程序"),
+    "channel_relay": ("the relay", "中继"),
     "channel_dialog": ("the notebook", "笔记本"),
     "channel_terminal": ("the terminal", "终端"),
     "channel_cli": ("the command line", "命令行"),

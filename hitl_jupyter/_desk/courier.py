@@ -82,6 +82,10 @@ class Courier:
             self._drains.append(done)
             self._changed.notify_all()
 
+    def is_done(self, errand: Errand) -> bool:
+        with self._changed:
+            return not self._busy and errand not in self._errands
+
     def flush(self, timeout: float) -> None:
         """Wait until all that is due has been tried."""
         with self._changed:

@@ -11,23 +11,26 @@ from concurrent.futures import Future
 from weakref import WeakValueDictionary
 
 from .._core import lifecycle
-from .._core.errors import HitlError
+from .._core.errors import HitlError, UsageError
+from .._core.flood import Flood
 from .._core.lifecycle import Claim, Drain, Event, Record, Resolve, Respond
 from .._core.model import Decision, Notice, Outcome, Reply
 from .._core.protocols import Channel
 from .._core.redaction import Redactor
 from .._core.words import say
 from .._log import lease, memory, reader
+from .._log.layout import writer_of
 from .._log.store import Store
 from .clock import Clock
 from .courier import Courier, Errand
 from .neighbours import Neighbours
-from .ticket import Ticket
+from .ticket import HELD, Ticket
 
 _log = logging.getLogger("hitl_jupyter")
 _LOOK_OPEN, _LOOK_SETTLED = 0.2, 1.0  # seconds between looks at the clock and the folder
 _KEPT = 200  # settled questions held for late replies; older ones are read from the log
 _EXIT = 2.5
+MOST_OPEN = 2000
 
 
 class Desk:
@@ -51,6 +54,7 @@ class Desk:
         self._couriers: dict[Channel, Courier] = {}
         self._notices: OrderedDict[tuple[Channel, str], Errand] = OrderedDict()
         self._neighbours = Neighbours(store, redactor, self.hear)
+        self._flood = Flood()
         self._next_look = self._next_renewal = 0.0
         self._thread = threading.Thread(target=self._run, name="hitl-desk", daemon=True)
         self._thread.start()
@@ -121,7 +125,8 @@ class Desk:
         """Cancel what is open and give the channels a moment to say so. Blocks under 3 s."""
         end = time.monotonic() + _EXIT
         for ticket in self.open_tickets:
-            self.cancel(ticket, "The process exited.")
+            if not ticket.state.question.collective:  # another rank, or a requeue, takes that up
+                self.cancel(ticket, "The process exited.")
         self.flush()
         couriers = list(self._couriers.values())
         for courier in couriers:
@@ -150,8 +155,12 @@ class Desk:
     def _look_around(self) -> None:
         now = self.clock.now()
         busy = self._open or self._neighbours.awaiting
-        self._next_look = now + (_LOOK_OPEN if busy else _LOOK_SETTLED)
-        for question_id, review in self._neighbours.exchange(now):
+        # Each open question costs a look at its claim, so very many are looked at less often.
+        self._next_look = now + (
+            _LOOK_OPEN * max(1, len(self._open) / 100) if busy else _LOOK_SETTLED
+        )
+        shared = {(t.store.folder, writer_of(t.id)) for t in self._open.values() if t.store}
+        for question_id, review in self._neighbours.exchange(now, shared):
             if ticket := self._ticket(question_id):
                 self._step(ticket, lifecycle.Reviewed(review))
             elif entry := reader.find(self.store.folder, question_id, warn=lambda _: None):
@@ -161,10 +170,11 @@ class Desk:
                 self._check(ticket)
         if self._open and now >= self._next_renewal:
             self._next_renewal = now + lease.RENEWAL
-            self.store.renew()
+            for store in set(map(self._store_of, self._open.values())):
+                store.renew()
 
     def _check(self, ticket: Ticket) -> None:
-        if winner := self.store.claimed(ticket.id):
+        if winner := self._store_of(ticket).claimed(ticket.id):
             self._step(ticket, lifecycle.Claimed(winner))
             return
         # Time first: a question that is over as soon as it is asked is worth no message.
@@ -175,10 +185,17 @@ class Desk:
                 self._next_look = min(self._next_look, state.deadline)
             if state.remote and not state.escalated and (reason := ticket.away()):
                 self._step(ticket, lifecycle.Away(reason))
+            elif state.escalated and not ticket.admitted:
+                self._show(ticket)
 
     def _post(self, ticket: Ticket) -> None:
         try:
-            self.store.post(ticket.state.question)
+            if len(self._open) >= MOST_OPEN:
+                raise UsageError(
+                    f"{MOST_OPEN:,} questions are open, which is the limit. Answer or cancel some, "
+                    "or ask once with multiple=True."
+                )
+            self._store_of(ticket).post(ticket.state.question)
         except Exception as error:
             ticket.posted.set_exception(error)
         else:
@@ -199,6 +216,9 @@ class Desk:
             self._next_look = min(self._next_look, self.clock.now() + _LOOK_OPEN)
         else:
             self._step(ticket, lifecycle.Heard(reply), response)
+
+    def _store_of(self, ticket: Ticket) -> Store:
+        return ticket.store or self.store
 
     def _ticket(self, question_id: str) -> Ticket | None:
         return self._known.get(question_id)
@@ -221,10 +241,12 @@ class Desk:
                     self._claim(ticket, effect, response)
                 case Resolve(decision):
                     self._file(ticket)
+                    if ticket.admitted and decision.decided_by == "human":
+                        self._flood.answered()
                     ticket.decided.set_result(decision)
                 case Record(name, data):
                     try:
-                        self.store.record(ticket.id, name, data, now)
+                        self._store_of(ticket).record(ticket.id, name, data, now)
                     except HitlError as error:  # the claim, which is what counts, is safe
                         _log.warning("hitl: %s", error)
                     if name in ("decided", "reviewed"):
@@ -238,7 +260,7 @@ class Desk:
 
     def _claim(self, ticket: Ticket, claim: Claim, response: Future[Outcome] | None) -> None:
         try:
-            winner = self.store.claim(ticket.id, claim.decision)
+            winner = self._store_of(ticket).claim(ticket.id, claim.decision)
         except HitlError as error:
             if response is not None and claim.decision.status == "answered":
                 message = say(ticket.state.question.language, "unsaved", error=error)
@@ -263,7 +285,21 @@ class Desk:
             if channel.name in names:
                 self._courier(channel).drain(functools.partial(drained, channel.name))
 
+    def _admit(self, ticket: Ticket) -> None:
+        """Let an escalated question have its card, or put it in the digest until it may."""
+        state, now = ticket.state, self.clock.now()
+        ticket.admitted = state.resumed or self._flood.admits(state, now)
+        if ticket.admitted or ticket.held:
+            return
+        ticket.held, digest = True, self._flood.hold(state, now)
+        for channel in ticket.channels:
+            if channel.role == "remote":
+                self._notify(digest, channel, lambda error: None)
+                self._step(ticket, lifecycle.Delivered(channel.name, HELD))
+
     def _show(self, ticket: Ticket) -> None:
+        if ticket.state.escalated and ticket.state.is_open and not ticket.admitted:
+            self._admit(ticket)
         for channel in filter(ticket.reaches, ticket.channels):
             courier = self._courier(channel)
             if channel not in ticket.errands:

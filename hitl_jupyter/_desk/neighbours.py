@@ -39,15 +39,21 @@ class Neighbours:
         else:
             self.awaiting[result] = response, now + _PATIENCE
 
-    def exchange(self, now: float) -> list[tuple[str, Review]]:
-        """Read our mail and the responses to our letters. Returns the reviews that came."""
+    def exchange(
+        self, now: float, shared: set[tuple[layout.RunFolder, str]]
+    ) -> list[tuple[str, Review]]:
+        """Read our mail and the responses to our letters. Returns the reviews that came.
+
+        `shared` are the mailboxes of collective questions, which another rank may have begun.
+        """
         for letter, (response, until) in list(self.awaiting.items()):
             outcome = letter.response()
             if outcome or now >= until:
                 del self.awaiting[letter]
                 response.set_result(outcome or Outcome("forwarded", say("en", "forwarded")))
         reviews = []
-        for letter, question_id, content in mail.collect(self._store.folder, self._store.writer):
+        boxes = {(self._store.folder, self._store.writer), *shared}
+        for letter, question_id, content in (each for box in boxes for each in mail.collect(*box)):
             if isinstance(content, Review):
                 reviews.append((question_id, content))
             else:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .._core.model import Decision, State
 from .._core.protocols import Channel
+from .._log.store import Store
 from .courier import Errand
+
+HELD = "no card, since too many questions came at once; it is in the digest"
 
 
 @dataclass(eq=False)
@@ -19,6 +22,9 @@ class Ticket:
     posted: Future[None] = field(default_factory=Future)
     decided: Future[Decision] = field(default_factory=Future)
     blocks_cell: object = False  # the cell run in which some thread waits for it
+    store: Store | None = None  # if not the desk's own, as for a job's shared run
+    admitted: bool = False  # the flood limit has let it have a card
+    held: bool = False  # it is in the digest
     begun: bool = False
     errands: dict[Channel, Errand] = field(default_factory=dict)
 
@@ -26,12 +32,19 @@ class Ticket:
     def id(self) -> str:
         return self.state.question.id
 
+    def conclude(self, decision: Decision) -> None:
+        """Settle a ticket that no desk of this process holds."""
+        if not self.decided.done():
+            self.state = replace(self.state, decision=decision)
+            self.watch(self.state)
+            self.decided.set_result(decision)
+
     def reaches(self, channel: Channel) -> bool:
         """Whether this channel should have the question by now."""
         state = self.state
         if channel.role == "local" or channel in self.errands:
             return True
-        if not (state.escalated and state.is_open):
+        if not (self.admitted and state.is_open):
             return False
-        tries = [d for d in state.deliveries if d.channel in state.remote]
+        tries = [d for d in state.deliveries if d.channel in state.remote and d.error != HELD]
         return channel.role == "remote" or (bool(tries) and all(d.error for d in tries))

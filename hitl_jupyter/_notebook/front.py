@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from .._cluster.host import Door
 from .._core.model import State
 from .._core.protocols import Channel
 from .._front import Front
@@ -34,6 +35,7 @@ class KernelFront(Front):
         self.presence = Presence(runtime.clock.now)
         self._dialog = Dialog(shell, user, self.presence)
         self._page: Page | None = None
+        self._door: Door | None = None
         self._lock = threading.Lock()
         self._headless, self._tapped = True, False
         self._cell_runs, self._cell_started = 0, time.monotonic()
@@ -85,6 +87,10 @@ class KernelFront(Front):
         finally:
             signal.signal(signal.SIGINT, handler)
 
+    def close(self) -> None:
+        if self._door is not None:
+            self._door.close()
+
     def before_raising(self) -> None:
         if not self._headless:
             time.sleep(max(0.0, self._cell_started + _RUN_ALL_ARRIVAL - time.monotonic()))
@@ -99,6 +105,9 @@ class KernelFront(Front):
             if self._headless or self._tapped:
                 return
             self._tapped = True
+        # Now, since workers learn its address from the environment that they start with.
+        with contextlib.suppress(OSError, AttributeError):  # Windows has no such sockets
+            self._door = Door()
         # Run was pressed when the request was sent, which may be long before this cell began.
         sent = request["header"].get("date")
         self.presence.input(time.time() - sent.timestamp() if isinstance(sent, datetime) else 0.0)

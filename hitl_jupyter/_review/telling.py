@@ -38,7 +38,7 @@ def facts(entry: Entry, language: str) -> list[str]:
     elif entry.abandoned:
         lines.append(say(language, "abandoned"))
     if state.question.why and state.question.default:
-        lines.append(present.reason(replace(state.question, previous=None)))
+        lines.append(present.reason(replace(state.question, note=None)))
     sent = {d.channel for d in state.deliveries if not d.error}
     # Once it has arrived, later trouble with a channel does not change that it did.
     state = replace(

@@ -160,7 +160,7 @@ def test_other_widgets_and_their_hooks_are_left_alone(kernel):
 
 def test_a_forked_child_is_headless_and_leaves_the_parent_alone(kernel):
     cell = kernel.send("""
-        import multiprocessing, threading
+        import os, threading
         got = []
         waiter = threading.Thread(target=lambda: got.append(hitl.ask("Parent?", ["a", "b"])))
         waiter.start()
@@ -168,13 +168,11 @@ def test_a_forked_child_is_headless_and_leaves_the_parent_alone(kernel):
     dialog = kernel.dialog()
     kernel.finish(cell)
     child = kernel.run("""
-        def work(_):
-            return hitl.ask("Child?", [1, 2], default=2, timeout=0.1)
-        with multiprocessing.get_context("fork").Pool(1) as pool:
-            result = pool.map(work, [0])
-        result
+        if (pid := os.fork()) == 0:
+            os._exit(hitl.ask("Child?", [1, 2], default=2, timeout=0.1))
+        os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     """)
-    assert child.result == "[2]"
+    assert child.result == "2"
     kernel.click(dialog, "b")
     assert kernel.run("waiter.join(); got").result == "['b']"
     parent, forked = hitl.decisions()

@@ -9,7 +9,6 @@ from .api import Api
 from .audience import Audience
 from .cards import Reach, question_card
 from .history import History
-from .messages import Message
 from .post import Post
 from .register import Register
 
@@ -44,9 +43,7 @@ class Aftermath:
         if posted is None or (question.id in self._closed and state.review is None):
             return
         post = Post(self._api, self._audience)
-        post.message = Message(
-            posted.message_id, posted.chat_id, posted.app_id, False, posted.created, posted.created
-        )
+        post.message = posted.as_message()
         post.upload(() if question.private else question.context)
         post.show(
             lambda detail, keys: question_card(state, Reach("gone"), self._redact, detail, keys)

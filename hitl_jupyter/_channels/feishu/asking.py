@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..._core import present
 from ..._core.model import State
+from ..._core.times import to_iso
 from .api import Api
 from .audience import Audience
 from .cards import Reach, question_card
@@ -35,7 +36,9 @@ class Asking:
         self.reported: str | None = None  # the trouble that the dialog knows of
         self._api, self._audience, self._register = api, audience, register
         self._redact: Callable[[str], str] = lambda text: redact(state.redact(text))
-        self._post = Post(api, audience)
+        # The same in any process that takes the question up, so that the service sees a repeat.
+        self._post = Post(api, audience, f"{state.question.id} {to_iso(state.question.asked_at)}")
+        self._post.in_doubt = state.resumed
         self._first_try: float | None = None
 
     @property
@@ -72,8 +75,10 @@ class Asking:
         if self.failure is not None and not (news or self._post.in_doubt):
             raise ServiceError("fatal", str(self.failure))
         if self._first_try is None:
-            self._first_try = now
-        if self._post.in_doubt and now - self._first_try > _UUID_LASTS:
+            self._first_try = question.asked_at if self.state.resumed else now
+        if self.state.resumed and (sent := self._register.by_question(question.id)):
+            self._post.message = sent.as_message()
+        elif self._post.in_doubt and now - self._first_try > _UUID_LASTS:
             self._look_for_it()
         self._post.upload(() if question.private else question.context)
 
@@ -104,7 +109,8 @@ class Asking:
             self._redact(question.text)[:1000],
         )
         self._register.add(self.posted)
-        if self.state.is_open and present.tone(question) == "critical" and audience.allowed:
+        fresh = self.state.is_open and not self.state.resumed
+        if fresh and present.tone(question) == "critical" and audience.allowed:
             try:
                 self._api.buzz(message.id, audience.allowed)
             except ServiceError as error:  # most apps lack the scope, and the card has arrived

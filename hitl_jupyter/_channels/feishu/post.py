@@ -30,11 +30,11 @@ def with_less(detail: Detail, error: ServiceError) -> Detail:
 
 
 class Post:
-    def __init__(self, api: Api, audience: Audience) -> None:
+    def __init__(self, api: Api, audience: Audience, once: str | None = None) -> None:
         self.message: Message | None = None
         self.in_doubt = False  # a send got no response, so the card may be there all the same
         self._api, self._audience = api, audience
-        self._once = uuid.uuid4().hex
+        self._once = once or uuid.uuid4().hex
         self._detail = Detail.FULL
         self._figures: dict[str, str] = {}  # empty for one that was refused
         self._shown: Json = None

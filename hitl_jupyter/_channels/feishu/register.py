@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from .messages import Message
+
 _KEPT = 14 * 86400  # as long as a card works
 
 
@@ -25,6 +27,11 @@ class Posted:
     created: float  # on the service's clock
     allowed: tuple[str, ...]
     text: str
+
+    def as_message(self) -> Message:
+        return Message(
+            self.message_id, self.chat_id, self.app_id, False, self.created, self.created
+        )
 
 
 class Register:

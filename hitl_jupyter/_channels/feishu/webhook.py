@@ -51,7 +51,9 @@ class Webhook:
     def show(self, state: State) -> None:
         """Each call is a new message, so only the question, its outcome and a review get one."""
         name, news = state.question.id, (state.decision, state.review)
-        told, doubt = self._told.get(name, (None, None))
+        before = state.delivery(self.name)
+        sent = state.resumed and before is not None and not before.error
+        told, doubt = self._told.get(name, ((None, None) if sent else None, None))
         if told != news:
             doubt = self._tell(state)
             self._told[name] = news, doubt

@@ -1,0 +1,1 @@
+"""Many processes, one person: collective questions, workers, and the relay."""

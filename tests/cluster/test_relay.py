@@ -1,0 +1,99 @@
+"""Offline nodes, and a relay on the login node."""
+
+import os
+
+import pytest
+from support.waiting import open_question, until
+
+import hitl_jupyter as hitl
+
+
+@pytest.fixture
+def node(run, tmp_path, monkeypatch):
+    """Starts an asker that is given no credentials, no server address and not even our home."""
+    monkeypatch.delenv("FEISHU_DOMAIN")
+    monkeypatch.delenv("TELEGRAM_API_URL")
+
+    def start(code):
+        assert not [name for name in os.environ if "FEISHU" in name]
+        environment = {"HITL_TRANSPORT": "relay", "XDG_STATE_HOME": str(tmp_path / "node")}
+        return run.start_script(code, env=environment)
+
+    return start
+
+
+@pytest.fixture
+def relay(run, sim):
+    def start():
+        process = run.start_hitl("relay", env={**sim.env(), "HITL_TRANSPORT": "relay"})
+        assert "Relaying" in process.stdout.readline()
+        return process
+
+    return start
+
+
+def test_a_question_goes_to_the_phone_and_back(node, relay, sim, run):
+    relay()
+    asker = node("""
+        hitl.notify("Starting")
+        epochs = hitl.ask("Epochs?", type=int, context="the loss is flat")
+        print(epochs, hitl.confirm("Drop?", risk="critical"))
+    """)
+    sim.wait_card("Starting", timeout=60)
+    first = sim.wait_card("Epochs?")
+    assert "the loss is flat" in first.text
+    sim.say("7", quote=first, user=sim.stranger)
+    sim.say("12", quote=first)
+    second = sim.wait_card("Drop?")
+    until(
+        lambda: ("feishu", None) in [(d["channel"], d["error"]) for d in open_question().deliveries]
+    )
+    sim.press(second, "Approve")
+    sim.wait_for(lambda: "Yes, I am sure" in second.buttons)
+    sim.press(second, "Yes, I am sure")
+    assert run.finish(asker).stdout == "12 True\n"
+    sim.wait_for(lambda: not second.buttons and not first.buttons)
+    assert {(d.channel, d.responder) for d in hitl.decisions()} == {("feishu", sim.user)}
+
+
+def test_with_no_relay_the_asker_says_so_and_a_later_one_delivers(node, relay, sim, run):
+    asker = node("print(hitl.ask('Which?', ['a', 'b']))")
+    assert "hitl relay" in until(lambda: open_question().deliveries)[0]["error"]
+    relay()
+    sim.press(sim.wait_card("Which?"), "b")
+    result = run.finish(asker)
+    assert (result.stdout, "no relay is alive" in result.stderr) == ("b\n", True)
+
+
+def test_restarts_neither_lose_nor_repeat_a_card(node, relay, sim, run):
+    sim.hang("send", times=1, after=True)  # killed after the card is made, before it knows
+    first = relay()
+    assert run.hitl("relay", env=sim.env()).returncode == 2
+    asker = node(
+        "print(hitl.ask('One?', ['a', 'b']), hitl.ask('Two?', [1], default=1, timeout=0.3))"
+    )
+    card = sim.wait_card("One?", timeout=60)
+    first.kill()
+    first.wait()
+    sim.heal()
+    second = relay()
+    until(lambda: any(d["channel"] == "feishu" for d in open_question().deliveries))
+    second.kill()
+    second.wait()
+    run.hitl("answer", open_question().id, "b")
+    assert run.finish(asker).stdout == "b 1\n"
+    relay()
+    sim.wait_for(lambda: "Answered: b" in card.text)
+    late = sim.wait_card("Two?")
+    sim.press(late, "Keep 1")
+    until(lambda: hitl.decisions()[1].review)
+    assert len(sim.cards()) == 2
+
+
+def test_a_killed_askers_card_is_closed(node, relay, sim):
+    relay()
+    asker = node("hitl.confirm('Delete?')")
+    card = sim.wait_card("Delete?", timeout=60)
+    asker.kill()
+    sim.wait_for(lambda: not card.buttons)
+    assert hitl.decisions()[0].status == "abandoned"

@@ -1,0 +1,62 @@
+"""A worker's question appears in the notebook that started the work."""
+
+import sys
+
+import pytest
+from support.kernel import Kernel
+from support.waiting import until
+
+import hitl_jupyter as hitl
+
+WORK = """
+import os
+import hitl_jupyter as hitl
+
+def work(name):
+    options = [hitl.Option(range(n), f"{name}{n}") for n in (1, 2)]
+    return hitl.ask(f"Worker {name}?", options, context={"pid": os.getpid()})
+
+def guarded(_):
+    with hitl.guard("Delete?"):
+        return "ran"
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_multiprocessing(kernel, project, method):
+    (project / "tasks.py").write_text(WORK)
+    kernel.run(
+        f"import multiprocessing, tasks\npool = multiprocessing.get_context({method!r}).Pool(2)"
+    )
+    cell = kernel.send("pool.map(tasks.work, 'ab', chunksize=1)")
+    for dialog in (kernel.dialog(), kernel.dialog()):
+        kernel.reply(dialog, action="answer", picks=["Worker b" in kernel.sheet(dialog)["text"]])
+    assert kernel.finish(cell).result == "[range(0, 1), range(0, 2)]"
+    assert len(cell.displays) == 2
+
+    denied = kernel.send("pool.map(tasks.guarded, [0])")
+    kernel.click(kernel.dialog(), "Deny")
+    assert kernel.finish(denied).reply["ename"] == "Denied"
+
+    kernel.run("result = pool.map_async(tasks.guarded, [0])")
+    kernel.dialog()
+    kernel.run("pool.terminate()")
+    until(lambda: hitl.decisions()[-1].status == "cancelled")
+    assert len({decision.run for decision in hitl.decisions()}) == 1
+
+
+def test_joblib_follows_the_notebooks_presence(phone, project, tmp_path_factory):
+    (project / "tasks.py").write_text(WORK)
+    kernel = Kernel(sys.executable, tmp_path_factory.mktemp("k"))
+    try:
+        kernel.run("%load_ext hitl_jupyter\nimport joblib, tasks")
+        code = "joblib.Parallel(2)([joblib.delayed(tasks.work)({!r})])"
+        here = kernel.send(code.format("a"))
+        kernel.click(kernel.dialog(), "a2")
+        assert kernel.finish(here).result == "[range(0, 2)]"
+        assert hitl.decisions()[0].deliveries == []
+        away = kernel.send("%hitl away\n" + code.format("b"))
+        phone.press(phone.wait_card("Worker b?"), "b1")
+        assert kernel.finish(away).result == "[range(0, 1)]"
+    finally:
+        kernel.close()
