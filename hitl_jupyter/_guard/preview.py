@@ -66,7 +66,7 @@ def of(report: Report, policy: Policy, budget: Budget) -> Preview:
             rest.append(": ".join([title, *describe(found, policy.language)[:1]]))
             continue
         lines = [*_how(group, policy.language), *describe(found, policy.language)]
-        picked = any(marks.SOME in target for target in targets)
+        picked = any(marks.SOME in target for target in [*targets, site.command])
         if (found.paths and picked) or (found.matched > 1 and site.conditional):
             lines.append(words("some"))
         preview.summary.append(Block("text", title, "\n".join(lines)))
@@ -86,7 +86,9 @@ def of(report: Report, policy: Policy, budget: Budget) -> Preview:
 
 def describe(found: Survey, language: str) -> list[str]:
     words, lines = functools.partial(say, language), []
-    if found.paths or found.partial:
+    if found.partial and not found.paths:
+        lines.append(words("too_many"))
+    elif found.paths:
         key = "at_least" if found.partial else "one_file" if found.files == 1 else "files"
         total = words(key, count=f"{found.files:,}", size=size(found.size))
         if found.oldest is not None and found.newest is not None:

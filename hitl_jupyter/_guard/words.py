@@ -25,6 +25,10 @@ _WORDS = {
     "one_file": ("1 file, {size}", "1 个文件，{size}"),
     "files": ("{count} files, {size}", "{count} 个文件，{size}"),
     "at_least": ("At least {count} files, at least {size}", "至少 {count} 个文件，至少 {size}"),
+    "too_many": (
+        "There are too many files to search in time; some may match.",
+        "文件过多，来不及查完；可能有匹配的文件。",
+    ),
     "age": ("; changed {newest}", "；修改于 {newest}"),
     "ages": ("; oldest {oldest}, newest {newest}", "；最早 {oldest}，最新 {newest}"),
     "some": (

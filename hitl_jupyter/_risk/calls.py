@@ -106,7 +106,7 @@ def _apply_rules(walker: Walker, name: str, call: Call, node: ast.AST) -> None:
                 paths = [into(source[0], path) for path in paths]
             elif fits(name, "numpy.save|numpy.savez*"):
                 suffix = ".npy" if name.endswith("save") else ".npz"
-                paths = [path.removesuffix(suffix) + suffix for path in paths]
+                paths = [path.rstrip(marks.SOME).removesuffix(suffix) + suffix for path in paths]
             elif name.endswith(".savefig"):
                 paths = [p if "." in p.rpartition("/")[2] else f"{p}.png" for p in paths]
             if paths or not writes:

@@ -19,6 +19,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from .marks import SOME
 from .values import Call, Value, texts
 
 
@@ -53,7 +54,7 @@ def _holds(condition: str, call: Call) -> bool:
         return not call.args and not call.keywords
     where, _, wanted = condition.lstrip("!").partition("=")
     value = call.argument(where)
-    found = value is not None and any(fits(text, wanted) for text in texts(value))
+    found = value is not None and any(fits(text.rstrip(SOME), wanted) for text in texts(value))
     return found != condition.startswith("!")
 
 

@@ -10,6 +10,7 @@ from . import marks, sensitive
 from .marks import HOLE, SOME, TEMP
 from .model import Finding, Problem, Report, Rule, Site
 from .rulebook import Rulebook
+from .targets import Budget, matches
 
 _ALLOW = re.compile(r"(?m)(?:#|--)[ \t]*hitl:[ \t]*allow\b([\w \t,-]*)(?:\(.*\))?[ \t]*$")
 _URL = re.compile(r"[a-z][\w+.-]*://|dbfs:")
@@ -24,6 +25,7 @@ class Recorder:
         self.rules, self.live = rules, live
         self.folder = _working_folder() if live else ""
         self.environment: dict[str, str] = {}
+        self._budget = Budget(0.2)
         self._findings: dict[Finding, None] = {}
         self._problems: dict[Problem, None] = {}
 
@@ -78,7 +80,9 @@ class Recorder:
             unsure = [path for path in given if not self._can_see(path)]
             if unsure:
                 self._add(Finding(self.rules["write-file"], site, tuple(unsure)))
-            given = [path for path in given if path not in unsure and _holds_data(path)]
+            given = [
+                path for path in given if path not in unsure and _holds_data(path, self._budget)
+            ]
             if not given:
                 return
         self._add(Finding(rule, site, tuple(given), marks.shown(subject), content))
@@ -128,10 +132,7 @@ def _working_folder() -> str:
         return HOLE
 
 
-def _holds_data(path: str) -> bool:
-    from .targets import Budget, matches
-
-    budget = Budget()
+def _holds_data(path: str, budget: Budget) -> bool:
     for found in matches(path, budget):
         try:
             if Path(found).is_dir():
@@ -142,4 +143,4 @@ def _holds_data(path: str) -> bool:
                 return True
         except OSError:
             continue
-    return budget.is_spent
+    return budget.is_spent and marks.is_wild(path)

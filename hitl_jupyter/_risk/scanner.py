@@ -24,6 +24,8 @@ from .shell import Shell
 from .values import Call, texts
 
 _CELL_MAGIC = re.compile(r"\s*%%(\S+)[ \t]*(.*)")
+# Datalab ran a cell magic that was written with one percent sign.
+_DATALAB = re.compile(r"\s*%(bash|sh|writefile|sql(?=\s*$))(?:\s+(.*))?")
 _COMMANDS = ("rm", "rmdir", "mv", "cp", "cat", "pip", "conda", "mamba", "micromamba", "uv")
 _AUTOMAGIC = re.compile(rf"({'|'.join(_COMMANDS)}|cd|env)(?:$|[ \t]+(?![=(,]|[-+*/]=))")
 _SQL = "*sql*|bigquery|bq"
@@ -57,8 +59,8 @@ class Scanner:
         first = next(code, None)
         if first is None:
             return
-        if magic := _CELL_MAGIC.fullmatch(lines[first]):
-            self._cell_magic(magic[1], magic[2], first)
+        if magic := _CELL_MAGIC.fullmatch(lines[first]) or _DATALAB.fullmatch(lines[first]):
+            self._cell_magic(magic[1], magic[2] or "", first)
             return
         body = list(lines[first:])
         alias = _AUTOMAGIC.match(body[0])

@@ -11,6 +11,7 @@ import time
 from types import SimpleNamespace
 
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
 BLOCK = """\
 frame_{n} = frame.drop(columns=["id"]).dropna()
@@ -29,7 +30,7 @@ SET_UP = "import os\nfolder, history = 'data', [0.5] * 1000\ndef scale(x):\n    
 
 
 def main():
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.run_cell(SET_UP)
 
     def ipython():

@@ -28,8 +28,8 @@ def test_the_card_has_it_all_and_critical_takes_a_second_tap(phone, monkeypatch)
         assert fact in card.text
     phone.press(card, "Approve")
     assert (saved, asked.done()) == ([], False)
-    armed = phone.wait_card("Confirm")
-    phone.press(armed, "Confirm")
+    armed = phone.wait_card("I am sure")
+    phone.press(armed, "Yes, I am sure")
     assert (asked.result(30), saved) == (True, [])
 
 

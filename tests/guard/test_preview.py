@@ -79,6 +79,7 @@ def test_nothing_of_the_cells_is_run_and_what_is_unknown_is_said():
         assert "could not be resolved" in words(source, o=Loud())
     assert (Loud.calls, Path("made").exists()) == (0, False)
     assert "only some" in words("for p in sorted(glob.glob('runs/*'))[:-1]:\n    os.remove(p)")
+    assert "only some" in words("for p in sorted(glob.glob('runs/*'))[:-1]:\n    !rm {p}")
     assert "cd fails" in words("!cd rnus; rm *")
     assert "目前不存在" in words("!rm gone", language="zh")
 

@@ -125,7 +125,7 @@ RULES = (
         calls="""
         *.delete_one|*.delete_many|*.find_one_and_delete|*.delete_item|*.delete_by_query
         *.delete_rows|*.delete_documents|*.remove_datapoints|*.query().delete
-        *.filter_by().delete|*.query().*.delete|*session.delete|*Session().delete|sqlalchemy*.delete
+        *.filter_by().delete|*.query().*.delete|sqlalchemy*.delete
         """,
         commands="mongo|mongosh ... *.deleteMany(*|*.deleteOne(*|*.remove(*",
     ),
