@@ -32,6 +32,8 @@ def read(run: RunFolder, question_id: str) -> Decision | None:
 
 def final(run: RunFolder, question_id: str) -> Decision | None:
     """For the owner, whose folder `run` is: a claim that nothing can displace or lose."""
+    if not (files.exists(run.claim(question_id)) or moves.has_moved(writer_of(question_id))):
+        return None
     if winner := _read(run, question_id):
         files.sync_folder(run.claims)  # its maker may not have got that far
         return winner

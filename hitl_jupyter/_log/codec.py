@@ -11,6 +11,14 @@ from .._core.times import from_iso, to_iso
 
 VERSION = 1
 T = TypeVar("T")
+_LAST_TIME = from_iso("9999-01-01T00:00:00Z")
+
+
+def load_time(text: str) -> float:
+    """Raises for one that some time zone could not show."""
+    if not 0 <= (moment := from_iso(text)) < _LAST_TIME:
+        raise ValueError(text)
+    return moment
 
 
 def dump_question(question: Question) -> dict[str, Json]:
@@ -31,26 +39,28 @@ def load_question(data: Json, context: Json = ()) -> Question:
     return _build(
         Question,
         data,
-        asked_at=from_iso(data["asked_at"]),
+        asked_at=load_time(data["asked_at"]),
         choices=tuple(_build(Choice, choice) for choice in data["choices"]),
         default=_answer(data["default"]),
-        origin=_build(Origin, data["origin"], started_at=from_iso(data["origin"]["started_at"])),
+        origin=_build(Origin, data["origin"], started_at=load_time(data["origin"]["started_at"])),
         context=tuple(map(_block, context)),
     )
 
 
 def dump_result(result: Decision | Review) -> dict[str, Json]:
-    data = {**asdict(result), "at": to_iso(result.at)}
+    # Not asdict, whose deep copy is slow, and comes between a click and the code.
+    answer = result.answer and dict(vars(result.answer))
+    data = {**vars(result), "at": to_iso(result.at), "answer": answer}
     del data["typed"]
     return data
 
 
 def load_decision(data: Json) -> Decision:
-    return _build(Decision, data, at=from_iso(data["at"]), answer=_answer(data["answer"]))
+    return _build(Decision, data, at=load_time(data["at"]), answer=_answer(data["answer"]))
 
 
 def load_review(data: Json) -> Review:
-    return _build(Review, data, at=from_iso(data["at"]), answer=_answer(data["answer"]))
+    return _build(Review, data, at=load_time(data["at"]), answer=_answer(data["answer"]))
 
 
 def load_reply(data: Json) -> Reply:

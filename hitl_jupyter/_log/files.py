@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import uuid
 from pathlib import Path
 
 from .._core.model import Json
@@ -11,6 +10,14 @@ from .._core.model import Json
 
 def encode(data: Json) -> bytes:
     return json.dumps(data, ensure_ascii=False, allow_nan=False).encode(errors="replace") + b"\n"
+
+
+def exists(path: Path) -> bool:
+    """Raises nothing inside, so it is the cheapest way to learn that nothing has happened."""
+    try:
+        return os.access(path, os.F_OK)
+    except ValueError:  # no such name can exist
+        return False
 
 
 def read(path: Path) -> Json:
@@ -23,6 +30,8 @@ def read(path: Path) -> Json:
 
 def names(folder: Path) -> list[str]:
     """A folder's entries in order, without half-written files."""
+    if not exists(folder):
+        return []
     try:
         return sorted(entry.name for entry in os.scandir(folder) if entry.name[0] != ".")
     except OSError:
@@ -52,7 +61,7 @@ def append(path: Path, line: bytes, *, durable: bool = True) -> None:
 
 def create_once(path: Path, data: Json) -> bool:
     """Create a file whole and durably unless it exists, and say whether this call did."""
-    content = encode({**data, "nonce": uuid.uuid4().hex})
+    content = encode({**data, "nonce": os.urandom(16).hex()})
     temporary = _beside(path)
     try:
         _write(temporary, content, "xb", durable=True)
@@ -93,7 +102,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def _beside(path: Path) -> Path:
-    return path.with_name(f".{uuid.uuid4().hex}.tmp")
+    return path.with_name(f".{os.urandom(16).hex()}.tmp")
 
 
 def _write(path: Path, content: bytes, mode: str, *, durable: bool) -> None:

@@ -4,6 +4,7 @@ An id is its writer's name and a serial number. A writer is one process, and res
 the folder, so no id is used twice there.
 """
 
+import functools
 import os
 import re
 import zlib
@@ -18,13 +19,24 @@ ID = re.compile(r"[a-z0-9]{5}-\d+")
 GITIGNORE = "*\n!*/\n!.gitignore\n!*.jsonl\n"
 
 
+@functools.lru_cache(maxsize=64)
+def within(folder: Path, *names: str) -> Path:
+    """Building paths would be most of the cost of looking for an answer several times a second."""
+    return folder.joinpath(*names)
+
+
 def writer_of(question_id: str) -> str:
     return question_id.partition("-")[0]
 
 
 def user_folder() -> Path:
     """For what is the user's and no project's: the index of writers, and spare logs."""
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "hitl"
+    return _user_folder(os.environ.get("XDG_STATE_HOME"), os.environ.get("HOME"))
+
+
+@functools.lru_cache(maxsize=1)
+def _user_folder(state: str | None, home: str | None) -> Path:
+    return Path(state or Path.home() / ".local" / "state") / "hitl"
 
 
 def spare_for(root: Path) -> Path:
@@ -54,10 +66,10 @@ class RunFolder:
 
     @property
     def claims(self) -> Path:
-        return self.path / "claims"
+        return within(self.path, "claims")
 
     def journal(self, writer: str) -> Path:
-        return self.path / f"{writer}.jsonl"
+        return within(self.path, f"{writer}.jsonl")
 
     def journals(self) -> list[Path]:
         return [self.path / name for name in files.names(self.path) if name.endswith(".jsonl")]
@@ -66,7 +78,7 @@ class RunFolder:
         return self.open_questions / f"{question_id}.json"
 
     def claim(self, question_id: str) -> Path:
-        return self.claims / f"{question_id}.json"
+        return within(self.path, "claims", f"{question_id}.json")
 
     def context(self, question_id: str) -> Path:
         return self.path / "context" / f"{question_id}.json"
@@ -75,7 +87,7 @@ class RunFolder:
         return self.path / "context" / f"{writer}.cells"
 
     def mailbox(self, writer: str) -> Path:
-        return self.path / "mail" / writer
+        return within(self.path, "mail", writer)
 
 
 def runs(root: Path) -> list[RunFolder]:

@@ -17,12 +17,12 @@ def present(run: RunFolder, question_id: str) -> RunFolder:
 
 
 def has_moved(writer: str) -> bool:
-    return _path(writer).exists()
+    return writer.isalnum() and files.exists(_path(writer))  # a journal may hold any id
 
 
 def homes(run: RunFolder, writer: str) -> list[RunFolder]:
     """The folders that a writer has used, the present one last. `run` is either of them."""
-    moved = files.read(_path(writer)) if writer.isalnum() else None  # a journal may be damaged
+    moved = files.read(_path(writer)) if has_moved(writer) else None
     folders = moved["folders"] if moved else ()
     # A copy of the log, or another project's writer of the same name, has not moved.
     if not folders or os.path.realpath(run.path) not in map(os.path.realpath, folders):
@@ -37,4 +37,4 @@ def posting(run: RunFolder, question_id: str) -> Path:
 
 
 def _path(writer: str) -> Path:
-    return layout.user_folder() / "moves" / writer
+    return layout.within(layout.user_folder(), "moves", writer)

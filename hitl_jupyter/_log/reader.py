@@ -8,13 +8,12 @@ from pathlib import Path
 
 from .._core.errors import HitlError
 from .._core.model import Advice, Delivery, Json, Question, State
-from .._core.times import from_iso
 from . import claims, codec, files, layout, lease, moves
 from .layout import RunFolder
 
 Warn = Callable[[str], None]
 _LOST = "(the question's line is damaged)"
-_DAMAGE = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
+_DAMAGE = (AttributeError, KeyError, OverflowError, TypeError, ValueError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,9 @@ def _fold(
     for run, _, line in early:
         if line["event"] == "decided" and line["id"] not in states:
             with contextlib.suppress(*_DAMAGE):  # its question's line was lost, and warned of
-                lost = Question(line["id"], run.path.name, _LOST, _LOST, from_iso(line["at"]))
+                lost = Question(
+                    line["id"], run.path.name, _LOST, _LOST, codec.load_time(line["at"])
+                )
                 states[lost.id], homes[lost.id] = State(lost, None), run
     for _, place, line in early:
         if line["id"] in states:
@@ -151,13 +152,13 @@ def _lines(path: Path, warn: Warn, only: str | None) -> Iterator[tuple[str, Json
 
 
 def _asked(data: Json) -> State:
-    deadline = None if data["deadline"] is None else from_iso(data["deadline"])
+    deadline = None if data["deadline"] is None else codec.load_time(data["deadline"])
     return State(codec.load_question(data), deadline)
 
 
 def _delivery(data: Json) -> Delivery:
     return Delivery(
-        str(data["channel"]), from_iso(data["at"]), data["error"] and str(data["error"])
+        str(data["channel"]), codec.load_time(data["at"]), data["error"] and str(data["error"])
     )
 
 
@@ -179,7 +180,9 @@ def _apply(state: State, line: Json) -> State:
         case "escalated":
             return replace(state, escalated=line["reason"])
         case "extended":
-            return replace(state, deadline=max(state.deadline or 0, from_iso(line["deadline"])))
+            return replace(
+                state, deadline=max(state.deadline or 0, codec.load_time(line["deadline"]))
+            )
         case "reviewed":
             review = codec.load_review(line)
             if state.review is None or review.at >= state.review.at:

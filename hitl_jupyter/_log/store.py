@@ -40,7 +40,7 @@ class Store:
 
     @property
     def folder(self) -> RunFolder:
-        return RunFolder(self.root / self.run)
+        return RunFolder(layout.within(self.root, self.run))
 
     def new_id(self) -> str:
         return f"{self.writer}-{next(self._serials)}"

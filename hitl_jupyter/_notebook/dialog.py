@@ -46,6 +46,7 @@ class Dialog:
         self._open: dict[str, _Slot] = {}
         self._settled: OrderedDict[str, _Slot] = OrderedDict()
         self._awaiting: set[str] = set()
+        self._awaiting_older = 0  # only counted, so that a night of questions takes no memory
         self._live: tuple[Tap, Beacon] | None = None
         self._page_heard = False
         self._next_ping = 0.0
@@ -54,8 +55,10 @@ class Dialog:
     def go_live(self, tap: Tap, beacon: Beacon) -> None:
         self._live = tap, beacon
 
-    def awaiting_review(self) -> set[str]:
-        return set(self._awaiting)
+    def awaiting_review(self) -> tuple[int, set[str]]:
+        """How many, and the ids of the recent ones."""
+        recent = set(self._awaiting)
+        return self._awaiting_older + len(recent), recent
 
     def present(self, state: State, *, interactive: bool) -> None:
         """On the asking thread, so that the output lands in the right cell and place."""
@@ -75,12 +78,13 @@ class Dialog:
 
     def show(self, state: State) -> None:
         with self._lock:
-            (self._awaiting.add if state.wants_a_look else self._awaiting.discard)(
-                state.question.id
-            )
             slot = self._open.get(state.question.id) or self._settled.get(state.question.id)
             if slot is None:
+                if state.review is not None:
+                    self._awaiting_older = max(0, self._awaiting_older - 1)
                 return
+            note = self._awaiting.add if state.wants_a_look else self._awaiting.discard
+            note(state.question.id)
             before, slot.state = slot.state, state
             if not state.is_open:
                 self._settle(slot)
@@ -137,7 +141,10 @@ class Dialog:
         for old in [kept for kept in self._settled.values() if kept.widget][:-_KEPT_WIDGETS]:
             self._discard_widget(old)
         if len(self._settled) > _KEPT_SLOTS:
-            self._discard_widget(self._settled.popitem(last=False)[1])
+            name, oldest = self._settled.popitem(last=False)
+            self._discard_widget(oldest)
+            self._awaiting_older += name in self._awaiting
+            self._awaiting.discard(name)
 
     def _discard_widget(self, slot: _Slot) -> None:
         if slot.widget is not None and self._live is not None:

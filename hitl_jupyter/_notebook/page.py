@@ -30,6 +30,7 @@ class Page:
         self._runtime, self._dialog, self._presence = runtime, dialog, presence
         self.cell_is_running = True  # it is made during one
         self._told_of: set[str] = set()
+        self._told_count = 0
         self._floating: Panel | None = None
         self._reviews: deque[ReviewWidget] = deque()
         self._tap = Tap(runtime.shell.kernel, self._run_pressed)
@@ -70,13 +71,14 @@ class Page:
         self._dialog.received(self._beacon, message)
 
     def _welcome_back(self, absence: float) -> None:
-        awaiting = self._dialog.awaiting_review()
-        if not absence or awaiting <= self._told_of:
+        count, awaiting = self._dialog.awaiting_review()
+        if not absence or (awaiting <= self._told_of and count <= self._told_count):
             return
         settings = self._runtime.settings()
         if absence >= settings.idle_after:
-            self._told_of, words = awaiting, functools.partial(say, settings.language)
-            text = words("awaiting_one" if len(awaiting) == 1 else "awaiting", count=len(awaiting))
+            self._told_of, self._told_count = awaiting, count
+            words = functools.partial(say, settings.language)
+            text = words("awaiting_one" if count == 1 else "awaiting", count=count)
             labels = {"open": words("review_title"), "close": words("close")}
             self._beacon.send({"type": "awaiting", "text": text, **labels})
 
