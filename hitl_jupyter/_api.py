@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from ._core.errors import UsageError, suggest
+from ._core.redaction import Redactor, secrets_in
 from ._request import UNSET, Request
 
 if TYPE_CHECKING:
@@ -29,7 +31,16 @@ def checks_keywords(function: Callable[P, T]) -> Callable[P, T]:
             raise UsageError(
                 f"{function.__name__}() has no argument {name!r}. {suggest(name, known)}"
             )
-        return function(*args, **kwargs)
+        if len(args) > code.co_argcount:
+            names = " and ".join(known[: code.co_argcount])
+            raise UsageError(
+                f"{function.__name__}() takes {names}, then keywords, such as timeout=."
+            )
+        try:
+            return function(*args, **kwargs)
+        except UsageError as error:  # it quotes the arguments, and is saved with the notebook
+            error.args = (Redactor(secrets_in(os.environ))(str(error)),)
+            raise
 
     return checked
 

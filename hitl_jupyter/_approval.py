@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ._api import Duration, checks_keywords
+from ._core.errors import UsageError
 from ._request import UNSET, Request
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def confirm(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    collective: bool = False,
     impact: str | None = None,
     rollback: str | None = None,
     show: object = None,
@@ -61,6 +63,7 @@ def confirm(
         reversible=reversible,
         fallback=fallback,
         private=private,
+        collective=collective,
         on_block=on_block,
         max_provisional=max_provisional,
     )
@@ -93,6 +96,7 @@ def guard(
     on_block: Callable[[], object] | None = None,
     max_provisional: int | None = None,
     private: bool = False,
+    collective: bool = False,
     impact: str | None = None,
     rollback: str | None = None,
     show: object = None,
@@ -117,6 +121,7 @@ def guard(
         reversible=reversible,
         fallback=fallback,
         private=private,
+        collective=collective,
         on_block=on_block,
         max_provisional=max_provisional,
     )
@@ -138,6 +143,9 @@ def _asking(request: Request, backup: Given | None, **extras: Any) -> tuple[flow
     from ._guard import flow
     from ._guard.backup import Backup
     from ._guard.preview import Preview
+
+    if request.collective and backup is not None:
+        raise UsageError("backup= cannot go with collective=True: every rank would make the copy.")
 
     def look(*terms: object) -> flow.Subject:
         return flow.Subject(request, Preview())

@@ -110,7 +110,11 @@ class Asking:
         declared = question.default is not None
         if not (_script.active or self._replay or request.secret):
             self._desk.flush()
+            own = question.default
             question = self._with_memory(question, memory.recall(store.root, question.key))
+            # One correction is not consent to take a risky option every night.
+            picks = question.default.picks if question.default and question.default != own else ()
+            declared &= not any(question.choices[i].risk in ("high", "critical") for i in picks)
         limit = request.max_provisional
         with runtime.lock:
             streak = runtime.streaks.provisional(question.key)

@@ -58,8 +58,7 @@ class _Snapshot:
             kept = [part for part in item if part is not None]
             more = [f"… and {len(kept) - _BLOCKS} more"] if len(kept) > _BLOCKS else []
             return [b for part in [*kept[:_BLOCKS], *more] for b in self.blocks(part, title)]
-        if dataclasses.is_dataclass(item) and not isinstance(item, type):
-            item = {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+        item = _as_fields(item)
         if isinstance(item, Mapping):
             return self._fields(item, title)
         if _is_table(item):
@@ -94,17 +93,25 @@ class _Snapshot:
 
     def _masked(self, value: Any, name: object = "", depth: int = 6) -> Any:
         """A copy without the strings that their names give away as secrets."""
-        if isinstance(value, str) and is_secret_name(str(name)):
-            return MARK
+        if isinstance(value, str):  # now, since its repr would escape what is looked for
+            return MARK if is_secret_name(str(name)) else self._redact(value)
+        value = _as_fields(value)
         if depth and isinstance(value, Mapping):
             return {key: self._masked(item, key, depth - 1) for key, item in value.items()}
-        if depth and isinstance(value, list):
-            more = [...] if len(value) > 1000 else []
-            return [self._masked(item, name, depth - 1) for item in value[:1000]] + more
+        if depth and type(value) in (list, tuple):
+            # In a command's arguments, a flag names the word after it.
+            flags = (
+                w if isinstance(w, str) and w[:2] == "--" and "=" not in w else name for w in value
+            )
+            pairs = zip(value[:1000], itertools.chain([name], flags), strict=False)
+            items = [self._masked(item, flag, depth - 1) for item, flag in pairs]
+            return type(value)(items + [...] * (len(value) > 1000))
         return value
 
     def _cell(self, value: object, name: object = "") -> str:
-        text = f"{value:.6g}" if isinstance(value, float) else str(self._masked(value, name))
+        text = str(self._masked(value, name))
+        if isinstance(value, float):
+            text = f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
         text = self._redact(text)
         return text if len(text) <= _CELL else text[: _CELL - 1] + "…"
 
@@ -115,6 +122,14 @@ class _Snapshot:
             return text
         gap = f"\n[… {len(text) - _TEXT} characters left out …]\n"
         return text[: _TEXT // 2] + gap + text[-_TEXT // 2 :]
+
+
+def _as_fields(item: Any) -> Any:
+    """Settings objects, such as argparse's, by field: a field's name can mark it as a secret."""
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+    is_namespace = type(item).__name__ in ("Namespace", "SimpleNamespace")
+    return vars(item) if is_namespace or hasattr(type(item), "model_dump") else item
 
 
 def _is_data(items: list[Any] | tuple[Any, ...]) -> bool:

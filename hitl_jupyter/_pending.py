@@ -95,6 +95,10 @@ class Pending:
     def __await__(self) -> Generator[Any, None, Any]:
         return self._wait().__await__()
 
+    def __bool__(self) -> bool:
+        # Or `if hitl.submit("Delete?"):` would go ahead with no answer.
+        raise UsageError("A submitted question is neither true nor false. Use .result() or .value.")
+
     def __repr__(self) -> str:
         return f"<Pending {self.id} {self.state.question.key!r}: {self.decision.status}>"
 

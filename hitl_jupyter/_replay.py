@@ -57,6 +57,11 @@ class Replay:
             found, number = self._by_key.get(key, []), self._asked[key]
             if number < len(found):
                 self._asked[key] += 1
+                if len({each.get("cell") for each in found}) > 1:
+                    self._warn(
+                        f"{key!r} was answered in several runs of cells, and is replayed from the "
+                        "first on. If a cell was rerun to change it, export the log with --since."
+                    )
                 return found[number]
         if found:
             problem = f"asked {key!r} {len(found)} time(s), and this run asks it once more."

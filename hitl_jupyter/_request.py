@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
+import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any
 
 from ._core import policy, times
@@ -77,13 +79,23 @@ class Request:
     _parsed: dict[str, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
+        self.default, self.reversible = (
+            _native(self.default, self.options),
+            _native(self.reversible),
+        )
         self._check_plain_arguments()
         self._work_out_kind()
         self.options = [] if self.options is None else _options(self.options)
         if self.default is None and (self.multiple or self._index(None) is None):
             self.default = UNSET
+        if self._infers_type:  # "0.5" beside the options 0.1 and 0.2 is a number too
+            kinds = {type(jsonable(option.value)) for option in self.options}
+            self.type = (
+                int if kinds == {int} else float if kinds and kinds <= {int, float} else self.type
+            )
         among_options = self.options and self.default is not UNSET
         self.default_picks = self._picks(self.default) if among_options else None
+        self._heed_default()
 
     def question(self, blank: Question, redact: Redactor) -> Question:
         """Fill in a question that has only its identity so far."""
@@ -173,6 +185,7 @@ class Request:
             self.fallback = one_of("fallback", self.fallback, policy.FALLBACKS)
 
     def _work_out_kind(self) -> None:
+        self._infers_type = self.other and self.type is None and self.options is not None
         self._yes_no = self.options is None and self.type is bool
         if self.options is None:
             if self.multiple:
@@ -198,10 +211,42 @@ class Request:
             return None
         return None if picks is None else question.pick(*picks)
 
+    def _heed_default(self) -> None:
+        """A default given as an Option keeps its warning, and one given as text is parsed."""
+        given = (
+            self.default
+            if isinstance(self.default, list | tuple) and self.multiple
+            else [self.default]
+        )
+        for option in given:
+            if (
+                isinstance(option, Option)
+                and Choice(None, "", None, option.risk, option.reversible).is_final
+            ):
+                if (index := self._index(option)) is None:
+                    self.reversible = False
+                else:
+                    self.options[index] = replace(self.options[index], reversible=False)
+        if self.default_picks is None and isinstance(self.default, Option):
+            self.default = self.default.value
+        if (
+            self.default_picks is None
+            and isinstance(self.default, str)
+            and self.type in (int, float)
+        ):
+            try:
+                self.default = PARSERS[label_of(self.type)](self.default)
+            except ValueError as error:
+                raise UsageError(
+                    f"The default {self.default!r} is no {label_of(self.type)}: {error}."
+                ) from None
+
     def _index(self, wanted: object) -> int | None:
+        if itself := [index for index, option in enumerate(self.options) if option is wanted]:
+            return itself[0]
         wanted = wanted.value if isinstance(wanted, Option) else wanted
         values = [option.value for option in self.options]
-        for same in (operator.is_, _equal):
+        for same in (operator.is_, _equal, _nearly_equal):
             for index, value in enumerate(values):
                 if same(value, wanted):
                     return index
@@ -254,6 +299,20 @@ class Request:
         return tuple(choices)
 
 
+def _spelt(initialise: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(initialise)
+    def checked(self: Option, *args: Any, **kwargs: Any) -> None:
+        known = [each.name for each in fields(Option)]
+        for name in kwargs.keys() - known:
+            raise UsageError(f"Option() has no argument {name!r}. {suggest(name, known)}")
+        initialise(self, *args, **kwargs)
+
+    return checked
+
+
+Option.__init__ = _spelt(Option.__init__)  # type: ignore[method-assign]
+
+
 def _check_flag(name: str, value: object) -> None:
     # Not by truth value: reversible="no" must not read as yes.
     if not isinstance(value, bool | None):
@@ -264,7 +323,12 @@ def _options(given: Any) -> list[Option]:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise UsageError(f"options must be a list, as in ['a', 'b'], not {given!r}.")
     if isinstance(given, Mapping):
-        given = [Option(value, str(label)) for label, value in given.items()]
+        given = [
+            replace(item, label=str(label))
+            if isinstance(item, Option)
+            else Option(item, str(label))
+            for label, item in given.items()
+        ]
     elif isinstance(given, Set) and not hasattr(given, "mapping"):
         given = sorted(given, key=label_of)  # the same menu in every run
     items = itertools.islice(given, _MOST_OPTIONS + 1)
@@ -281,6 +345,18 @@ def _equal(a: Any, b: Any) -> bool:
         return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
     except Exception:  # arrays have no one truth value
         return False
+
+
+def _nearly_equal(a: Any, b: Any) -> bool:
+    """The 0.30000000000000004 of a linspace is the 0.3 that was typed, and NaN is NaN."""
+    floats = isinstance(a, float) and isinstance(b, float)
+    return floats and (math.isclose(a, b, rel_tol=1e-12) or (math.isnan(a) and math.isnan(b)))
+
+
+def _native(value: Any, options: object = None) -> Any:
+    """A numpy scalar as Python's own, unless it is to be found among options."""
+    scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return value.item() if scalar and options is None else value
 
 
 def _label(value: object, redact: Redactor) -> str:

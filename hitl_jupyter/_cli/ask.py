@@ -52,7 +52,7 @@ def command(options: argparse.Namespace) -> int:
     value = Pending(request, options.context).result()
     for item in value if request.multiple else [value]:
         print(item if isinstance(item, str) else json.dumps(item))
-    return DENIED if request.confirmation and not value else 0
+    return DENIED if value is False else 0
 
 
 def _request(options: argparse.Namespace) -> Request:

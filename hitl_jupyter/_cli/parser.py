@@ -6,6 +6,7 @@ both. Its docstring is its help.
 
 import argparse
 import importlib
+import itertools
 import re
 from collections.abc import Sequence
 from typing import Any, Literal, NoReturn
@@ -79,7 +80,11 @@ class Parser(argparse.ArgumentParser):
         # Intermixed parsing reuses the usage as a template, and a magic's has a % in it.
         self.usage = self.format_usage().removeprefix("usage: ").replace("%", "%%")
         flags = self._option_string_actions
-        for word in words[: words.index("--")] if "--" in words else words:
+        flagged = words[: words.index("--")] if "--" in words else words
+        for word, following in itertools.zip_longest(flagged, flagged[1:], fillvalue=""):
+            # Or `--reversible no` would mean reversible, with "no" as part of the question.
+            if word in flags and flags[word].nargs == 0 and _reads_as_its_value(word, following):
+                raise UsageError(f"{word} takes no value: write it alone, or leave it out.")
             flag = word.partition("=")[0]
             if re.fullmatch(r"(--?|—|–)[A-Za-z][\w-]*", flag) and flag not in flags:
                 raise UsageError(f"{self.prog} has no flag {flag}. {suggest(flag, flags)}")
@@ -90,6 +95,11 @@ class Parser(argparse.ArgumentParser):
 
     def print_help(self, file: object = None) -> NoReturn:
         raise Help(self.format_help().rstrip())
+
+
+def _reads_as_its_value(flag: str, word: str) -> bool:
+    digits = ("0", "1") if flag in ("--reversible", "--private") else ()
+    return word.lower() in ("true", "false", "yes", "no", "on", "off", "n", *digits)
 
 
 def overview(surface: Surface) -> str:
@@ -145,7 +155,8 @@ def split(line: str) -> list[str]:
 
 # A quote opens only at a word's start, and closes only at a word's end.
 _WORD = re.compile(
-    r"""\s*(?:(?P<flag>--[\w-]+=)?(?:(?P<double>"(?:\\"|.)*?")|(?P<single>'(?:\\'|.)*?')"""
+    r"""\s*(?:(?P<flag>--[\w-]+=)?(?:(?P<double>"(?:\\"|(?!\\").)*?"|".*?")"""
+    r"""|(?P<single>'(?:\\'|(?!\\').)*?'|'.*?')"""
     r"""|(?P<curly>“.*?”))(?=\s|$)|(?P<open>["'])(?!.*(?P=open))|(?P<bare>\S+))""",
     re.DOTALL,
 )

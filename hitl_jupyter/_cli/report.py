@@ -41,7 +41,8 @@ def command(options: argparse.Namespace) -> int:
 
 def magic(options: argparse.Namespace) -> None:
     suffix = options.output.suffix[1:].lower() if options.output else ""
-    name = one_of("format", options.format or (suffix if suffix in _FORMATS else "md"), _FORMATS)
+    by_name = "md" if suffix in ("", "txt") or options.json else suffix
+    name = one_of("format", options.format or by_name, _FORMATS)
     roots = shared.roots(options)
     entries = reader.entries(roots, _wiring.current().warn)
     if not entries:

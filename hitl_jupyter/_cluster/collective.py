@@ -17,7 +17,7 @@ from .._core import lifecycle
 from .._core.errors import HitlError, UsageError
 from .._core.model import Decision, Json, Question, State
 from .._desk.ticket import Ticket
-from .._log import claims, codec, files, lease, reader
+from .._log import claims, codec, files, lease, moves, reader
 from .._log.store import Store
 
 _LOOK = 0.1
@@ -77,7 +77,7 @@ class Seat:
         deadline = (posted.state if posted else ticket.state).deadline
         term, now = self._path(self._term), time.time()
         overdue = deadline is not None and now > max(deadline, term.stat().st_mtime) + _OVERDUE
-        renewed = max(filter(Path.exists, [term, run.posting(name)]), key=_modified)
+        renewed = max(filter(Path.exists, [term, moves.posting(run, name)]), key=_modified)
         if not overdue and lease.is_held(self._leader()["owner"], renewed):
             return False
         self._term += 1

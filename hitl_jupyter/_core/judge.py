@@ -31,12 +31,17 @@ def answer_in(state: State, reply: Reply) -> Answer:
     if picks is None and text and not reply.literal:
         picks = replies.match(question, text)
         text = text if picks is None else ""
+        if picks is None and question.multiple and question.other:
+            picks, text = replies.split_off(question, text)
     if picks is not None and not all(0 <= index < len(question.choices) for index in picks):
         raise NotAnAnswer(hint(question))
     chosen = tuple(sorted(set(picks or ())))
     if text and question.takes_text and (question.multiple or not chosen):
         return _typed(state, text, chosen)
     if not text and picks is not None and (question.multiple or len(chosen) == 1):
+        # A bare "2" may have been typed for the question before this one.
+        if not reply.named and any(question.choices[index].is_final for index in chosen):
+            raise NotAnAnswer(say(question.language, "hint_name_it", id=question.id))
         return question.pick(*chosen)
     raise NotAnAnswer(hint(question))
 

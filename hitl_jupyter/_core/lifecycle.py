@@ -296,6 +296,8 @@ def _late(state: State, reply: Reply, now: float) -> Step:
     question, decision = state.question, state.decision
     assert decision is not None
     answer: Answer | None = None
+    if reply.text and not reply.literal and replies.means_keep(question, reply.text):
+        reply = replace(reply, action="default", text=None)
     if reply.action in ("answer", "default"):
         try:
             answer = judge.answer_in(state, reply)

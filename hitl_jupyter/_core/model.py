@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .words import say
+
 Json = Any
 Action = Literal["answer", "default", "extend", "stop"]
 RISKS = ("low", "medium", "high", "critical")
@@ -20,6 +22,11 @@ class Choice:
     consequence: str | None = None
     risk: str | None = None
     reversible: bool | None = None
+
+    @property
+    def is_final(self) -> bool:
+        """A critical risk counts as irreversible unless its author says otherwise."""
+        return self.reversible is False or (self.reversible is None and self.risk == "critical")
 
 
 @dataclass(frozen=True)
@@ -98,14 +105,14 @@ class Question:
     def pick(self, *picks: int) -> Answer:
         chosen = [self.choices[index] for index in picks]
         value = [choice.value for choice in chosen] if self.multiple else chosen[0].value
-        return Answer(value, ", ".join(choice.label for choice in chosen) or "[]", picks)
+        label = ", ".join(choice.label for choice in chosen) or say(self.language, "nothing")
+        return Answer(value, label, picks)
 
     def is_irreversible(self, answer: Answer) -> bool:
         """Whether acting on this answer cannot be undone. Saying no always can."""
         if self.kind == "confirm":
             return answer.value is True and not self.reversible
-        marked = any(self.choices[index].reversible is False for index in answer.picks)
-        return marked or not self.reversible
+        return not self.reversible or any(self.choices[index].is_final for index in answer.picks)
 
     def safe_picks(self) -> list[int]:
         """What the arena may choose from: the default, and options marked reversible."""

@@ -161,9 +161,7 @@ def command(question: Question) -> str:
     elif default and default.picks:
         value = ",".join(marks[index] for index in default.picks)
     else:
-        mild = (
-            m for m, c in zip(marks, question.choices, strict=True) if c.reversible is not False
-        )
+        mild = (m for m, c in zip(marks, question.choices, strict=True) if not c.is_final)
         value = next(mild, "VALUE")
     return f"hitl answer {question.id} {value}"
 

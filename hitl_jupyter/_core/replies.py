@@ -24,8 +24,15 @@ _DOUBT = re.compile(
     r"|n['’]t\b|[?<>≠]|!=|[不别勿除没非否莫太比吗]|避免|取消|如果|一半|倍|以[上下外]"
 )
 _LEAD = re.compile(
-    r"^(?:(?:please|let['’]?s|i|use|pick|choose|select|take|go with|option|number)\s+"
+    r"^(?:(?:please|let['’]?s|i|ok,?|use|try|pick|choose|select|take|go with|option|number)\s+"
     r"|#|请|我|就|使用|选择|选项|用|选)+\s*"
+)
+_REASON = re.compile(r", ?|; ?|\. | - |[—。]| (?:because|since|as|for now|this time)\b|因为")
+_APPROVING = re.compile(
+    r"(?:[\s,.。!]|\b(?:i|i'd|we|think|say|prefer|would|like|want|let['’]?s|please|pls|thanks|ok|okay"
+    r"|yes|just|then|use|using|try|do|go|with|take|pick|choose|stick|switch|to|the|one|it|is|seems"
+    r"|looks|sounds|fine|good|best|better|safer|right)\b"
+    r"|我|觉得|认为|还是|那|就|请|使用|用|选择|选|试试|改成|改为|更|最|好|可以|吧|了|谢谢)*"
 )
 _ASIDE = re.compile(r"\s*(?:\([^()]*\)|,? please|吧)$")
 _NUMBER = re.compile(r"(?<![a-z0-9_.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![a-z0-9_]|\.\d)")
@@ -63,6 +70,24 @@ def match(question: Question, text: str) -> tuple[int, ...] | None:
     if question.kind == "confirm":
         return None
     return None if (named := options.in_sentence(text)) is None else (named,)
+
+
+def split_off(question: Question, text: str) -> tuple[tuple[int, ...], str]:
+    """Of a list such as "adam, lion", the options that it names, and the rest as free text."""
+    options, parts = _Options(question), re.split(r"\s*[,，;；、]\s*", text)
+    found = [options.exactly(part) for part in parts]
+    picks = tuple(sorted({index for index in found if index is not None}))
+    if not picks or _DOUBT.search(plain(text)):
+        return (), text
+    return picks, ", ".join(part for part, index in zip(parts, found, strict=True) if index is None)
+
+
+def means_keep(question: Question, text: str) -> bool:
+    """In reply to a provisional choice, whose card says "Keep"."""
+    keeps = re.fullmatch(
+        r"keep(?: it| that)?|confirm(?:ed)?|ok(?:ay)?|保留|确认|好的?", plain(text)
+    )
+    return bool(keeps) and question.kind != "confirm" and match(question, text) is None
 
 
 def _letter(index: int) -> str:
@@ -137,16 +162,18 @@ class _Options:
         named, rest = self._mentioned(word)
         if _DOUBT.search(rest):
             return None
-        core = self.exactly(_ASIDE.sub("", _LEAD.sub("", word)))
-        if core is not None:
+        asked = _LEAD.sub("", word)
+        if (core := self.exactly(_ASIDE.sub("", asked))) is not None:
             return _only(named | {core})
-        if (line := _MENU_LINE.match(word)) and line[1] in self._marks:
-            named.add(self._marks[line[1]])
         found = _only(named)
-        if found is None or _NUMBER.search(rest):
+        if found is None or self._question.is_irreversible(self._question.pick(found)):
             return None
-        # "wipe is risky" names an option too, so loose talk picks nothing that is final.
-        return None if self._question.is_irreversible(self._question.pick(found)) else found
+        # Naming an option is not choosing it: "sgd diverged" is a complaint. So there must be a
+        # verb before it and only a reason after, or nothing around it but words of approval.
+        reasoned = asked != word and self.exactly(_REASON.split(asked)[0]) == found
+        return (
+            found if (reasoned and not _NUMBER.search(rest)) or _APPROVING.fullmatch(rest) else None
+        )
 
     def _named(self, word: str) -> set[int]:
         number = _number(word)

@@ -24,6 +24,7 @@ _WORDS = {
     "stop": ("Stop", "停止"),
     "keep": ("Keep {label}", "保留 {label}"),
     "use": ("Use {label}", "使用 {label}"),
+    "nothing": ("none", "无"),
     "withheld": ("a private option", "（私密选项）"),
     "run_cell": ("Run this cell?", "运行这个单元格吗？"),
     "why_corrected": (
@@ -61,6 +62,11 @@ _WORDS = {
     "inbox_title": (
         "Type your answer after DECISION under its question, and save",
         "请在问题下方的 DECISION 后填写回答并保存",
+    ),
+    "inbox_loose": (
+        "That line could be meant for another question. Fill in the line below, or write "
+        "DECISION: {id} and your answer.",
+        "那一行也可能是在回答别的问题。请填写下面这一行，或写 DECISION: {id} 加上你的回答。",
     ),
     "inbox_which": (
         "Several questions are open. Put the answer under the heading of the one it is for.",

@@ -30,6 +30,7 @@ def sheet(state: State) -> dict[str, Json]:
         "options": [_option(question, i, mark) for i, mark in enumerate(replies.menu(question))],
         "multiple": question.multiple,
         "type": question.type if question.takes_text else None,
+        "blocking": question.blocking,
         "secret": question.secret,
         "useDefault": say(language, "use", label=default.label) if default and free_default else "",
         "notes": [

@@ -31,7 +31,7 @@ td { padding: 0 1rem 0 0; } .text { white-space: pre-wrap; }
 def render(report: Report) -> str:
     history = History()
     blockers = [
-        f"{e.status}: {e.state.question.text} ({e.state.question.id})" for e in report.blockers
+        f"{why}: {e.state.question.text} ({e.state.question.id})" for why, e in report.blockers
     ]
     parts = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',

@@ -15,8 +15,8 @@ def render(report: Report) -> str:
     lines += [f"- {count}" for count in report.counts]
     lines += ["", "## Open blockers", ""]
     lines += [
-        f"- **{entry.status}** {entry.state.question.id}: {_text(entry.state.question.text)}"
-        for entry in report.blockers
+        f"- **{status}** {entry.state.question.id}: {_text(entry.state.question.text)}"
+        for status, entry in report.blockers
     ] or ["None."]
     lines += ["", "## Decisions", "", _row(_HEADINGS), _row(["---"] * len(_HEADINGS))]
     for entry in report.entries:

@@ -1,15 +1,17 @@
 """What a report says, whatever its format."""
 
+import contextlib
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._agents.blockers import files, records
+from .._core.errors import HitlError
 from .._core.times import wall
 from .._log.reader import Entry
 
-_BLOCKER_FILES = ("results/needs_human.json", "auto_research/state/hitl_decisions.yaml")
 _BY = {
     "human": "decided by a person",
     "default": "provisional, by default",
@@ -25,7 +27,7 @@ class Report:
     entries: Sequence[Entry]
     about: list[str]
     counts: list[str]
-    blockers: list[Entry]
+    blockers: list[tuple[str, Entry]]  # each with why it is open
     paths: list[tuple[str, Path]]
     command: str
 
@@ -46,7 +48,9 @@ def gather(entries: Sequence[Entry], artifacts: Sequence[Path]) -> Report:
     )
     counts.update({"still to review": unreviewed, "overturned afterwards": overturned})
     kept = [("Context", folder / "context"), ("Inbox", entries[0].run.inbox)]
-    kept += [("Blocker file", folder.parent.parent / name) for name in _BLOCKER_FILES]
+    kept += [
+        ("Blocker file", folder.parent.parent / name) for name in (files.REQUEST, files.LEDGER)
+    ]
     paths = [("Log", folder), *((name, path) for name, path in kept if path.exists())]
     paths += [("Artifact" if p.exists() else "Artifact (missing)", p.absolute()) for p in artifacts]
     return Report(
@@ -65,7 +69,16 @@ def decided_by(entry: Entry) -> str:
     return _BY.get((decision and decision.decided_by) or "", entry.status)
 
 
-def _open_blockers(entries: Sequence[Entry]) -> list[Entry]:
-    """Questions that stopped the work, or still hold it, and were not answered when asked again."""
-    latest = {entry.state.question.key: entry for entry in entries}.values()
-    return [e for e in latest if e.status in ("blocked", "pending", "abandoned")]
+def _open_blockers(entries: Sequence[Entry]) -> list[tuple[str, Entry]]:
+    """Deferred blockers, and questions that hold up the work and were not answered later."""
+    deferred: set[str] = set()
+    with contextlib.suppress(HitlError, OSError):  # a broken ledger is not the log's fault
+        if ledger := records.ledger_beside(entries[0]):
+            deferred = records.deferred_ids(ledger)
+    found = []
+    for entry in {entry.state.question.key: entry for entry in entries}.values():
+        if entry.state.question.id in deferred:
+            found.append(("blocked, deferred", entry))
+        elif entry.status in ("blocked", "pending", "abandoned"):
+            found.append((entry.status, entry))
+    return found

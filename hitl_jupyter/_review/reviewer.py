@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import _wiring
 from .._channels.inbox.file import InboxFile, reply_id
-from .._core.errors import UsageError, suggest
+from .._core.errors import HitlError, UsageError, suggest
 from .._core.model import Decision, Reply, State
 from .._core.protocols import Archive, HasArchive
 from .._core.words import channel_name
@@ -57,12 +57,23 @@ class Reviewer:
         entry = self.find(reply.question_id)
         reply = replace(reply, responder=_wiring.user())
         entry = replace(entry, state=answering.review(entry, reply, time.time(), self._redact))
+        self._update_ledger(entry)
         desk = self._runtime.started_desk
         if desk is not None and self._is_ours(entry):
             desk.read_mail()  # so that `corrections()` on the next line has it
         else:
             self._with_archives([entry], lambda archive: archive.redraw(_for_card(entry)))
         return entry
+
+    def _update_ledger(self, entry: Entry) -> None:
+        """Pipelines read blockers' decisions from a file of their own."""
+        from .._agents.blockers import records
+
+        try:
+            if ledger := records.ledger_beside(entry):
+                records.take_in_reviews(ledger)
+        except (HitlError, OSError) as error:
+            self._runtime.warn(f"The review is logged, but not in hitl_decisions.yaml: {error}")
 
     def _is_ours(self, entry: Entry) -> bool:
         desk = self._runtime.started_desk

@@ -38,6 +38,8 @@ export function floatUnseen(model, link, signal) {
       } else if (!question.dialog && performance.now() - question.seenAt > PATIENCE_MS) {
         question.dialog = new Dialog(sheet, model.get("contexts")[id] ?? [], link);
         addFold(question.dialog, sheet.words);
+        // What holds up the run goes first.
+        question.dialog.element.style.order = sheet.blocking ? "-1" : "";
         tray().append(question.dialog.element);
       }
     }

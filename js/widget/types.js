@@ -24,6 +24,7 @@
  * @property {Option[]} options
  * @property {boolean} multiple
  * @property {string | null} type Set where typed text is an answer.
+ * @property {boolean} blocking
  * @property {boolean} secret
  * @property {string} useDefault The button for a default that is not an option.
  * @property {string[]} notes

@@ -198,3 +198,11 @@ def test_a_user_can_forbid_every_default():
     put(Path("hitl.yaml"), "fallback: {normal: block}")
     with pytest.raises(hitl.Unanswered):
         quota(default_option="1", timeout=0)
+
+
+def test_the_report_lists_a_deferral_as_blocked_until_it_is_overturned(run):
+    decision = answered("postpone it")
+    assert f"**blocked, deferred** {decision.id}" in run.hitl("report").stdout
+    run.hitl("review", decision.id, "--overturn", "Use the small model")
+    assert records()[0]["work"] == "resume"
+    assert "blocked, deferred" not in run.hitl("report").stdout

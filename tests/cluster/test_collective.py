@@ -129,3 +129,11 @@ def test_a_wait_is_cut_to_the_jobs_end(monkeypatch, capsys):
     with pytest.raises(hitl.Unanswered):
         hitl.confirm("Go?", timeout="never")
     assert "since the SLURM job ends" in capsys.readouterr().err
+
+
+def test_one_approval_lets_every_rank_through_a_guard(run):
+    code = "with hitl.guard('Resume?', collective=True): print('on')"
+    job = [run.start_script(code, env={"HITL_RUN": "job"}) for _ in range(2)]
+    run.hitl("answer", open_question().id, "yes")
+    assert [run.finish(rank).stdout for rank in job] == ["on\n"] * 2
+    assert len(hitl.decisions()) == 1

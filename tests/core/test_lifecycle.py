@@ -202,3 +202,10 @@ def test_a_critical_answer_on_the_phone_takes_a_second_tap_from_the_same_person(
         assert response.outcome.kind == "armed"
     _, (claim,) = tap(state, "ou_2", "approve abcde-1")
     assert claim.decision.answer.value is True
+
+
+def test_the_word_keep_confirms_a_provisional_choice():
+    state, _ = life.step(state_of(type=str, default="a", timeout=0), life.Tick(), ASKED)
+    state = settle(state, life.Drained("dialog"), ASKED)
+    state, _ = life.step(state, life.Heard(Reply("abcde-1", "feishu", text="Keep.")), ASKED)
+    assert (state.review.verdict, state.review.answer.value) == ("confirmed", "a")

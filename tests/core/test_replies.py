@@ -42,6 +42,16 @@ def read(arguments, text):
             ["2", "", " ", "yes", "not 5e-5", "don't use 5e-5", "1e-4 or 5e-5", "不要5e-5"],
         ),
         (RATES, HINT, ["5e-5?", "lower than 5e-5", "half of 1e-4", "5e-5 * 2", "-5e-5", "A. 5e-5"]),
+        (RATES, HINT, ["1e-4 gave NaN", "lower 1e-4 a bit", "10x 1e-4", "1e-4的十分之一", "5e-5%"]),
+        (RATES, 5e-5, ["Use 5e-5, it is safer", "go with 5e-5 because it is stable", "try 5e-5"]),
+        (
+            WORDS,
+            HINT,
+            ["sgd diverged last time", "why sgd", "what is sgd", "sgd崩了", "thanks, why sgd"],
+        ),
+        ({**WORDS, "other": True}, "sgd with nesterov", ["sgd with nesterov"]),
+        ({**RATES, "other": True}, 0.5, ["0.5"]),
+        ({**SEVERAL, "other": True}, ["red", "pink"], ["red, pink", "pink，1"]),
         (SIZES, 1, ["1", "b", "1.0", "1."]),
         (SIZES, 1000, ["1,000", "1e3"]),
         (SIZES, HINT, ["3", "1e999999999999999999999"]),
@@ -81,7 +91,12 @@ def test_replies_in_words(arguments, value, texts):
 def test_a_bare_reply_cannot_settle_what_must_be_answered():
     bare = Reply("abcde-1", "feishu", text="1", named=False)
     assert judge.answer_in(state_of(["a"], default="a"), bare).value == "a"
-    for state in (state_of(["a"]), state_of(confirmation=True, default=False, reversible=False)):
+    risky = state_of([Option("wipe", reversible=False), "keep"], default="keep")
+    for state in (
+        risky,
+        state_of(["a"]),
+        state_of(confirmation=True, default=False, reversible=False),
+    ):
         with pytest.raises(judge.NotAnAnswer, match="names it"):
             judge.answer_in(state, bare)
 

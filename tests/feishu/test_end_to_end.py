@@ -5,6 +5,7 @@ import logging
 import random
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from support.processes import OLDEST_PYTHON
@@ -15,6 +16,7 @@ from hitl_jupyter import _transports, _wiring
 from hitl_jupyter._config import Settings
 from hitl_jupyter._core.model import Block, Notice, Origin
 from hitl_jupyter._demo.simulator import card_read
+from hitl_jupyter._log import reader
 
 OPTIONS = ["adam", "sgd", "lion"]
 # It stays, as a kernel does, until its input closes.
@@ -126,7 +128,7 @@ def test_the_next_run_reads_a_review_left_after_the_last_one_ended(phone, run):
 def test_a_broken_service_moves_no_deadline_and_is_shown_and_logged(phone, capsys, fault, words):
     fault(phone)
     assert hitl.ask("Optimiser?", OPTIONS, default="sgd", timeout=1) == "sgd"
-    state = hitl.decisions()[-1]._entry.state
+    state = reader.entries([Path(".hitl")], print)[-1].state
     assert 0 <= state.decision.at - state.deadline <= 3
     until(lambda: any(words in error for error in errors()))
     shown = []

@@ -165,3 +165,33 @@ def test_importing_and_asking_load_nothing_heavy(run):
         print({"IPython", "anywidget", "httpx", "websockets", "yaml"} & set(sys.modules))
     """)
     assert result.stdout == "set()\n"
+
+
+def test_defaults_as_people_write_them():
+    def silence(*options, **arguments):
+        return hitl.ask("Which?", *options, timeout=0, severity="low", **arguments)
+
+    assert silence(numpy.linspace(0, 0.4, 5), default=0.3) == numpy.linspace(0, 0.4, 5)[3]
+    assert repr(silence(default=numpy.float64(0.1))) == "0.1"
+    assert repr(silence(type=int, default="10")) == "10"
+    assert numpy.isnan(silence([1.0, float("nan")], default=numpy.nan))
+    assert silence(["a"], default=hitl.Option("b"), other=True) == "b"
+    assert hitl.confirm("Go?", default=numpy.False_, timeout=0) is False
+
+
+def test_slips_that_would_otherwise_pass_or_puzzle():
+    with pytest.raises(hitl.UsageError, match="neither true nor false"):
+        bool(hitl.submit("Delete?"))
+    with pytest.raises(hitl.UsageError, match="Did you mean 'reversible'"):
+        hitl.Option("a", reversable=False)
+    with pytest.raises(hitl.UsageError, match="then keywords"):
+        hitl.ask("Which?", [1, 2], 1)
+
+
+def test_the_phone_offers_a_backup_too(phone, project):
+    (project / "data").write_text("precious")
+    asked = in_background(hitl.confirm, "Overwrite?", backup=project / "data")
+    card = phone.wait_card("Overwrite?")
+    phone.press(card, "Back up, then run")
+    assert asked.result(30) is True
+    phone.wait_for(lambda: not card.buttons and "Back up, then run" in card.text)

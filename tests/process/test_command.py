@@ -17,6 +17,8 @@ import hitl_jupyter as hitl
         (["Name?", "--type", "str"], ["第三次 试验"], 0, "第三次 试验\n"),
         (["Go?"], ["是"], 0, "true\n"),
         (["Go?"], ["no"], 1, "false\n"),
+        (["Go?", "--type", "bool"], ["no"], 1, "false\n"),
+        (["Go?", "--default", "yes", "--timeout", "0", "--reversible", "no"], None, 2, ""),
         (["Go?"], ["--stop"], 3, ""),
         (["Go?", "--timeout", "0"], None, 3, ""),
         (["Go?", "--timeout", "0", "--default", "yes"], None, 3, ""),
@@ -50,6 +52,7 @@ def test_pending_and_log_as_json(run):
     assert {name: value for name, value in done.items() if waiting[name] != value} == {
         "status": "answered",
         "value": 1,
+        "label": "1",
         "decided_by": "human",
         "channel": "cli",
         "reasoning": "cheaper",

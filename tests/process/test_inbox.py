@@ -133,3 +133,25 @@ def test_processes_of_one_run_share_it(inbox, run):
     inbox.shows("P?"), inbox.shows("Q?")
     inbox.append(f"DECISION: {open_question('P').id} a\nDECISION: {open_question('Q').id} b\n")
     assert [run.finish(asker).stdout for asker in askers.values()] == ["a\n", "b\n"]
+
+
+def test_a_line_never_slips_to_an_irreversible_question(inbox):
+    cache = hitl.submit("Use the cache?", ["yes", "no"], default="no")
+    drop = hitl.submit("Drop the table?")
+    inbox.save(inbox.shows("Drop the table?").replace("\nDECISION: \n", "\nDECISION: sure\n", 1))
+    inbox.shows("Answer with one of")
+    inbox.append("DECISION: yes\n")  # under the hint
+    assert cache.result() == "yes"
+
+    late = hitl.submit("Keep training?", ["yes", "no"], default="no", timeout=0.5)
+    inbox.shows("Keep training?")
+    late.result()
+    delete = hitl.submit("Delete it all?")
+    inbox.shows("Delete it all?")
+    inbox.append("DECISION: yes\n")  # too late for the one before
+    inbox.shows("could be meant for another question")
+    inbox.append("## bcdfg 3\nDECISION: yes\n")
+    inbox.shows("Several questions are open")
+    assert (drop.done(), delete.done()) == (False, False)
+    inbox.append(f"DECISION: {delete.id} yes\n")
+    assert delete.result() is True

@@ -1,5 +1,6 @@
 """Secrets stay out of everything, and `hitl.secret` asks for one."""
 
+import argparse
 import sys
 
 import pexpect
@@ -19,6 +20,9 @@ BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
         f"密钥是sk-{BODY}",
         f"postgres://me:{BODY}@db/prod",
         f"Authorization: Bearer {BODY}",
+        f"postgres://me:p@{BODY}@db/prod",
+        f"train.py --hub-token {BODY}",
+        f"Config(wandb_key='{BODY}')",
         f"password={BODY}",
         f'{{"api_key": "{BODY}"}}',
         f"https://open.example/open-apis/bot/v2/hook/{BODY}",
@@ -36,6 +40,8 @@ def test_known_formats_are_masked_once(text):
     "text",
     [
         "task-specific-learning-rate-schedule",
+        "u-net_resnet34_batch16_lr0.001_augmented",
+        "sk-learn-baseline-with-scaling",
         "max_tokens=4096",
         "api_key = os.environ['KEY']",
         BODY,
@@ -95,3 +101,15 @@ def test_a_terminal_masks_it_and_no_other_way_in_is_taken(run, tmp_path):
         assert "sesame" not in terminal.before
         assert terminal.getecho()
     assert "sesame" not in all_files(tmp_path)
+
+
+def test_context_and_errors_give_no_secret_away(monkeypatch, tmp_path):
+    monkeypatch.setenv("DB_PASSWORD", "back\\slash-hidden")
+    arguments = argparse.Namespace(token="hidden-1", lr=0.1, argv=["--password", "hidden-2"])
+    context = [arguments, {"nested": arguments, "argv": ("--db", "back\\slash-hidden")}]
+    hitl.ask("Go?", [1], default=1, timeout=0, context=context)
+    assert "hidden" not in all_files(tmp_path)
+    assert "0.1" in all_files(tmp_path)
+    monkeypatch.setenv("LAB_TOKEN", "hidden-3")
+    with pytest.raises(hitl.UsageError, match=r"default '\[redacted\]'"):
+        hitl.ask("Go?", [1], default="hidden-3")

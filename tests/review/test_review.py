@@ -136,3 +136,11 @@ def test_after_kill_9_a_press_is_told_that_nothing_ran(phone, run):
     run.hitl("review", "--all")
     assert cards[1].buttons == []
     assert [row["status"] for row in run.json("log")][:2] == ["abandoned"] * 2
+
+
+def test_silence_does_not_repeat_a_risky_correction(run):
+    options = ["keep", hitl.Option("delete", risk="high")]
+    hitl.ask("Old runs?", options, default="keep", timeout=0)
+    run.hitl("review", hitl.decisions()[0].id, "--overturn", "delete")
+    with pytest.raises(hitl.Unanswered):
+        hitl.ask("Old runs?", options, default="keep", timeout=0)

@@ -11,6 +11,7 @@ from ..._decisions import Decision
 from ..._log import layout, reader
 from ..._log.reader import Entry
 from ..fields import Fields, as_text
+from .files import LEDGER
 from .ledger import Ledger, Record
 from .request import Blocker, defers
 
@@ -130,3 +131,13 @@ def _stand_in(blocker: Blocker, record: Record) -> Entry:
     question = Question(as_text(record.get("id")), "", blocker.summary, blocker.summary, at)
     run = layout.RunFolder(_wiring.current().roots()[0])
     return Entry(State(question, None, decision=decision), run)
+
+
+def ledger_beside(entry: Entry) -> Ledger | None:
+    """The ledger of the project whose log this is, where it has one in the usual place."""
+    path = entry.run.path.absolute().parent.parent / LEDGER
+    return Ledger(path) if path.is_file() else None
+
+
+def deferred_ids(ledger: Ledger) -> set[str]:
+    return {as_text(r.get("question_id")) for r in ledger.records() if is_deferred(r)}

@@ -58,11 +58,15 @@ class Inbox:
                 self._write_question(state)
             elif before.is_open and not state.is_open:
                 self._too_old.pop(name, None)
-                self._note(name, present.outcome(state, outside=True))
+                self._file.refresh()
+                # Under another question's heading, it would invite a reply in the wrong place.
+                if self._file.last_heading in (name, None):
+                    self._file.append(_note(name, present.outcome(state, outside=True)))
+                self._file.headings.discard(name)  # only open questions are looked for
         except OSError as error:
             raise ChannelError(f"{self._file.path}: {error.strerror}", retry=True) from None
         self._states[name] = state
-        if not (state.is_open or state.awaits_review):
+        if not (state.is_open or state.wants_a_look):
             del self._states[name]
         for old in [n for n, kept in self._states.items() if not kept.is_open][:-_KEPT]:
             del self._states[old]
@@ -96,12 +100,17 @@ class Inbox:
         self._handled.add(line.identity)
         if line.question_id is None and not self._use_once(reply_id(line)):
             return
+        question = self._states[name].question
+        final = not question.reversible or any(c.is_final for c in question.choices)
+        if line.loose and final and len(self._states) > 1:  # it may be meant for another
+            self._hint(name, say(question.language, "inbox_loose", id=name))
+            return
         try:
             outcome = self._sink.hear(line.reply(name, reply_id(line))).result(3)
         except futures.TimeoutError:
             return
         if outcome.kind not in ("accepted", "duplicate"):
-            self._note(name, outcome.message)
+            self._hint(name, outcome.message)
 
     def _owner_of_bare(self, line: Line) -> str | None:
         """The one open question, if the line is newer than it."""
@@ -115,7 +124,8 @@ class Inbox:
             # Spent all the same, or it would answer whichever question is left open last.
             self._handled.add(line.identity)
             if self._use_once(reply_id(line)):
-                self._note(ours[0], say(self._states[ours[0]].question.language, "inbox_which"))
+                which = say(self._states[ours[0]].question.language, "inbox_which")
+                self._file.append(f"\n# {which}\n")
         return None
 
     def _write_question(self, state: State) -> None:
@@ -128,5 +138,11 @@ class Inbox:
             f"{preamble}\n## {question.id} · {title}\n\n{quoted}\nDECISION: \n\nREASONING: \n"
         )
 
-    def _note(self, name: str, message: str) -> None:
-        self._file.append(f"\n{OURS} {name}: {' '.join(message.split())}\n")
+    def _hint(self, name: str, message: str) -> None:
+        """Under its question's heading once more, since the reply to it will be typed below it."""
+        slot = "\nDECISION: \n" if self._states[name].is_open else ""
+        self._file.append(f"\n## {name}\n{_note(name, message)}{slot}")
+
+
+def _note(name: str, message: str) -> str:
+    return f"\n{OURS} {name}: {' '.join(message.split())}\n"

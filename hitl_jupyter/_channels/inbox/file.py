@@ -13,6 +13,7 @@ class InboxFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.headings: set[str] = set()
+        self.last_heading: str | None = None
         self.answers: list[Line] = []
         self._read_at: object = None
         self._encoding, self._newline, self._ends_line = "utf-8", "\n", True
@@ -35,7 +36,9 @@ class InboxFile:
         with contextlib.suppress(FileNotFoundError):
             data = self.path.read_bytes()
         text = lines.decode(data)
-        self.headings, self.answers = lines.read(text)
+        headings, self.answers = lines.read(text)
+        self.headings, self.last_heading = set(), None
+        self._saw(headings)
         self._encoding = encoding_of(data)
         self._newline = "\r\n" if "\r\n".encode(self._encoding) in data else "\n"
         self._ends_line = text[-1:] in ("", "\n")
@@ -51,7 +54,11 @@ class InboxFile:
         after = self.version()
         if before == self._read_at and after and after[0] == (before or [0])[0] + len(data):
             self._read_at, self._ends_line = after, True
-            self.headings |= lines.read(text.replace("\r", ""))[0]
+            self._saw(lines.read(text.replace("\r", ""))[0])
+
+    def _saw(self, headings: list[str]) -> None:
+        self.headings.update(headings)
+        self.last_heading = headings[-1] if headings else self.last_heading
 
 
 def reply_id(line: Line) -> str:

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ..._core import text as files
 from ..._core.model import Reply
@@ -32,6 +33,8 @@ class Line:
     text: str
     number: int = 1
     reasoning: str | None = None
+    # It is past its heading's own DECISION line, as is anything added at the end of the file.
+    loose: bool = False
 
     @property
     def identity(self) -> str:
@@ -57,24 +60,34 @@ def decode(data: bytes) -> str:
     return "".join(map(files.decode, parts))
 
 
-def read(text: str) -> tuple[set[str], list[Line]]:
-    """The questions that have a heading, and the answers."""
-    headings: set[str] = set()
-    fields: list[tuple[str | None, bool, str]] = []  # heading, whether a decision, value
-    heading, continues = None, False
+class _Field(NamedTuple):
+    heading: str | None
+    is_decision: bool
+    value: str
+    loose: bool
+
+
+def read(text: str) -> tuple[list[str], list[Line]]:
+    """The questions that have a heading, in order, and the answers."""
+    headings: list[str] = []
+    fields: list[_Field] = []
+    heading, continues, slots = None, False, 0
     for line in text.split("\n"):
         if found := _HEADING.match(line):
-            heading, continues = found[1].lower(), False
-            headings.add(heading)
+            heading, continues, slots = found[1].lower(), False, 0
+            headings.append(heading)
         elif field := _FIELD.fullmatch(line.translate(_NARROW)):
             value = _value(field, line[field.start("value") :])
-            fields.append((heading, bool(field["decision"]), value))
+            slots += bool(field["decision"])
+            fields.append(_Field(heading, bool(field["decision"]), value, slots > 1))
             continues = not value
-        elif continues and line.strip() and line.lstrip()[0] not in (OURS, "#", "<"):
-            fields[-1], continues = (*fields[-1][:2], line.strip()), False
+        elif re.match(r"\s*#+\s", line):  # a mistyped heading is not the one before it
+            heading, continues = None, False
+        elif continues and line.strip() and line.lstrip()[0] not in (OURS, "<"):
+            fields[-1], continues = fields[-1]._replace(value=line.strip()), False
         elif line.strip():
             continues = False
-    return headings, _pair([field for field in fields if field[2]])
+    return headings, _pair([field for field in fields if field.value])
 
 
 def _value(field: re.Match[str], value: str) -> str:
@@ -83,19 +96,18 @@ def _value(field: re.Match[str], value: str) -> str:
     return (value[len(style) :] if value.startswith(style) else value.removesuffix(style)).strip()
 
 
-def _pair(fields: list[tuple[str | None, bool, str]]) -> list[Line]:
+def _pair(fields: list[_Field]) -> list[Line]:
     """Each decision takes the reasoning after it, else one before it that no decision took."""
     lines: list[Line] = []
     counts: Counter[tuple[str | None, str]] = Counter()
     spare: dict[str | None, str] = {}
-    for index, (heading, is_decision, value) in enumerate(fields):
+    for index, (heading, is_decision, value, loose) in enumerate(fields):
         if is_decision:
             named = _NAMED.fullmatch(value)
             question_id, text = (named[1].lower(), named[2]) if named else (heading, value)
             counts[question_id, text] += 1
-            lines.append(
-                Line(question_id, text, counts[question_id, text], spare.pop(heading, None))
-            )
+            number, reasoning = counts[question_id, text], spare.pop(heading, None)
+            lines.append(Line(question_id, text, number, reasoning, loose and not named))
         elif index and fields[index - 1][:2] == (heading, True):
             lines[-1] = replace(lines[-1], reasoning=value)
         else:

@@ -16,7 +16,8 @@ _MENU_IN_SIGHT = 12
 def to_answer(view: View) -> list[Element]:
     question = view.question
     if question.kind == "confirm":
-        return [_confirmation(view)]
+        more = (_option(view, index) for index in range(2, len(question.choices)))
+        return [_confirmation(view), *(piece for pieces in more for piece in pieces)]
     everything = range(len(question.choices))
     if question.multiple:
         return [*_default_of_its_own(view), *_several(view, everything)]

@@ -70,7 +70,8 @@ class View:
 
     def label(self, index: int) -> str:
         if self.question.kind == "confirm":
-            return self.pen.say(("approve", "deny")[index])
+            words = ("approve", "deny")  # any further ways to approve have labels of ours
+            return self.pen.say(words[index]) if index < 2 else self.question.choices[index].label
         if self.private:
             return self.marks[index]
         return self.pen.clean(self.question.choices[index].label)
