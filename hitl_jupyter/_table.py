@@ -1,12 +1,17 @@
 """Draws log entries as a table, for a terminal or a notebook."""
 
+from __future__ import annotations
+
 import html
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from ._core import present
-from ._log.reader import Entry
+
+if TYPE_CHECKING:
+    from ._log.reader import Entry
 
 _HEADINGS = ("id", "asked", "question", "status", "value", "by")
 _EMPTY = "No decisions."

@@ -4,7 +4,6 @@ import contextlib as _contextlib
 from collections.abc import Iterator as _Iterator
 from collections.abc import Mapping as _Mapping
 
-from . import _script
 from ._core.errors import UsageError as _UsageError
 
 __all__ = ["answers"]
@@ -21,6 +20,8 @@ def answers(by_key: _Mapping[str, object], *, strict: bool = False) -> _Iterator
     A question with no answer here meets silence without the wait: its default, or `Unanswered`.
     With `strict=True` it raises `UsageError`.
     """
+    from . import _script  # it brings in the whole lifecycle, which importing the package need not
+
     if not isinstance(by_key, _Mapping):
         raise _UsageError(f"answers() takes a dict from key to answer, not {by_key!r}.")
     script = _script.Script(by_key, strict)

@@ -3,10 +3,17 @@
 import json
 import os
 import sys
+from dataclasses import replace
+from unittest import mock
 
 import pytest
 from support.kernel import VIEW, Kernel
 from support.processes import OLDEST_PYTHON
+from support.questions import ASKED, state_of
+
+from hitl_jupyter._core import lifecycle
+from hitl_jupyter._core.model import Review
+from hitl_jupyter._notebook.dialog import Dialog
 
 FULL = os.environ.get("ENDURANCE") == "full"
 # The first lap fills the bounded stores of recent questions, which hold 200.
@@ -94,3 +101,20 @@ def test_threads_handles_comms_and_memory_stay_flat(python, tmp_path_factory):
         assert last[name] <= first[name], name
     assert (last["blocks"] - first["blocks"]) / (LAP * LAPS) < MOST_BLOCKS
     assert (last["bytes"] - first["bytes"]) / (LAP * LAPS) < MOST_BYTES
+
+
+def test_old_choices_that_await_review_are_counted_and_not_kept():
+    dialog, asked = Dialog(mock.Mock(), None, mock.Mock()), state_of(["a", "b"], default="a")
+    decision = lifecycle.fallback(asked.question, ASKED)
+    states = [
+        replace(asked, question=replace(asked.question, id=f"abcde-{n}"), decision=decision)
+        for n in range(250)
+    ]
+    for state in states:
+        dialog.present(state, interactive=False)
+        dialog.show(state)
+    count, recent = dialog.awaiting_review()
+    assert (count, len(recent)) == (250, 200)
+    for state in (states[0], states[-1]):
+        dialog.show(replace(state, review=Review("confirmed", ASKED, decision.answer)))
+    assert dialog.awaiting_review()[0] == 248
