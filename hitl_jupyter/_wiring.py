@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _corrections, _launch, _transports
-from ._channels.inbox.channel import Inbox
 from ._cluster import job
 from ._config import Resolver, Settings
 from ._config.arena_settings import ArenaSettings
@@ -24,16 +23,15 @@ from ._core.present import printable
 from ._core.protocols import Channel
 from ._core.redaction import Redactor, secrets_in
 from ._desk.clock import Clock
-from ._desk.desk import Desk
-from ._desk.herald import Herald
 from ._front import Front
 from ._log import layout
-from ._log.store import Store
 from ._notices import RunWatcher
 
 if TYPE_CHECKING:
     from ._config.traits import _Base as Traits
+    from ._desk.desk import Desk
     from ._lineage.tracer import Tracer
+    from ._log.store import Store
     from ._replay import Replay
 
 
@@ -130,6 +128,9 @@ class Runtime:
         return self._desk
 
     def desk(self, settings: Settings) -> Desk:
+        from ._desk.desk import Desk
+        from ._log.store import Store
+
         with self.lock:
             if self._desk is None:
                 root = self._root or settings.run_dir
@@ -142,6 +143,8 @@ class Runtime:
 
     def job_store(self, settings: Settings) -> Store:
         """For the run that all ranks share. It has no spare folder, where they would not meet."""
+        from ._log.store import Store
+
         own = self.desk(settings).store
         with self.lock:
             if self._job_store is None:
@@ -156,6 +159,9 @@ class Runtime:
 
     def channels(self, settings: Settings, question: Question, store: Store) -> list[Channel]:
         """Every way to an answer but the front's own."""
+        from ._channels.inbox.channel import Inbox
+        from ._desk.herald import Herald
+
         desk, remote = self.desk(settings), self.remote_channels(settings)
         if question.secret:
             heralds = (Herald(channel, desk) for channel in remote if channel.role == "remote")
@@ -238,6 +244,7 @@ def close() -> None:
     if _runtime is not None:
         _runtime.close()
     _runtime = None
+    _corrections.waiting.clear()
 
 
 def _after_fork() -> None:

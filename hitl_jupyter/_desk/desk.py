@@ -135,6 +135,9 @@ class Desk:
             courier.join(max(0.0, end - time.monotonic()))
         self._jobs.put(None)
         self._thread.join(0.3)
+        for errand in list(self._notices.values()):
+            if not (errand.delivered or errand.failures):
+                errand.report("the process ended before the service responded")
         self.store.close()
 
     def _run(self) -> None:
@@ -185,7 +188,7 @@ class Desk:
                 self._next_look = min(self._next_look, state.deadline)
             if state.remote and not state.escalated and (reason := ticket.away()):
                 self._step(ticket, lifecycle.Away(reason))
-            elif state.escalated and not ticket.admitted:
+            elif ticket.held and not ticket.admitted and self._admit(ticket):
                 self._show(ticket)
 
     def _post(self, ticket: Ticket) -> None:
@@ -285,17 +288,18 @@ class Desk:
             if channel.name in names:
                 self._courier(channel).drain(functools.partial(drained, channel.name))
 
-    def _admit(self, ticket: Ticket) -> None:
+    def _admit(self, ticket: Ticket) -> bool:
         """Let an escalated question have its card, or put it in the digest until it may."""
         state, now = ticket.state, self.clock.now()
         ticket.admitted = state.resumed or self._flood.admits(state, now)
         if ticket.admitted or ticket.held:
-            return
+            return ticket.admitted
         ticket.held, digest = True, self._flood.hold(state, now)
         for channel in ticket.channels:
             if channel.role == "remote":
                 self._notify(digest, channel, lambda error: None)
                 self._step(ticket, lifecycle.Delivered(channel.name, HELD))
+        return False
 
     def _show(self, ticket: Ticket) -> None:
         if ticket.state.escalated and ticket.state.is_open and not ticket.admitted:

@@ -255,15 +255,13 @@ def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, ca
 
 
 def test_the_last_of_a_hundred_notices_arrives_though_the_process_exits_at_once(phone, run):
-    result = run.script("""
-        from hitl_jupyter import _wiring
-        from hitl_jupyter._core.model import Notice
-
-        runtime = _wiring.current()
-        settings = runtime.settings()
-        (channel,) = runtime.remote_channels(settings)
+    code = """
+        hitl.notify("Starting", key="progress")
+        input()
         for epoch in range(100):
-            runtime.desk(settings).notify(Notice("k", f"Epoch {epoch}", 0.0), channel, repr)
-    """)
-    (card,) = phone.cards()
-    assert ("Epoch 99" in card.text, result.stderr) == (True, "")
+            hitl.notify(f"Epoch {epoch}", key="progress")
+    """
+    process = run.start_script(code, stdin=-1)
+    card = phone.wait_card("Starting", timeout=60)
+    _, errors = process.communicate("\n", timeout=60)
+    assert (phone.cards(), "Epoch 99" in card.text, errors) == ([card], True, "")

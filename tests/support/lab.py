@@ -1,5 +1,6 @@
 """Real JupyterLab and Notebook 7, in Chromium."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import nbformat
+import psutil
 from playwright.sync_api import expect
 from support.kernel import write_kernelspec
 from support.waiting import until
@@ -48,8 +50,15 @@ class Server:
         self._info = json.loads(until(lambda: info.exists() and info.read_text(), timeout=120))
 
     def close(self):
-        self.process.terminate()
-        self.process.wait(30)
+        """A server that is slow to end is killed, with the kernels that it started."""
+        server = psutil.Process(self.process.pid)
+        family = [server, *server.children(recursive=True)]
+        server.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(10)
+        for member in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                member.kill()
 
     def url(self, name, app="lab/tree"):
         return f"{self._info['url']}{app}/{name}?token={self._info['token']}"
