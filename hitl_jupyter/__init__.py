@@ -11,16 +11,22 @@ In a notebook, `%load_ext hitl_jupyter` adds `%hitl` and `%%hitl`.
 
 import sys as _sys
 from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
-from . import testing
-from ._api import ask, notify, submit
-from ._approval import confirm, guard
-from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
-from ._corrections import corrections
-from ._decisions import Decision, Decisions, decisions
-from ._request import Option
-from ._secret import secret
+if _TYPE_CHECKING:
+    from . import testing
+    from ._agents.blockers import needs_human
+    from ._agents.evidence import capture
+    from ._agents.tool_results import resolve
+    from ._api import ask, notify, submit
+    from ._approval import confirm, guard
+    from ._cluster.dask import attach
+    from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
+    from ._corrections import corrections
+    from ._decisions import Decision, Decisions, decisions
+    from ._request import Option
+    from ._secret import secret
 
 __all__ = [
     "Cancelled",
@@ -32,30 +38,48 @@ __all__ = [
     "Unanswered",
     "UsageError",
     "ask",
+    "attach",
+    "capture",
     "confirm",
     "corrections",
     "decisions",
     "guard",
+    "needs_human",
     "notify",
+    "resolve",
     "secret",
     "submit",
     "testing",
 ]
 
-
-# Imported on first use, since most programs need none of them.
-_LAZY = {
-    "attach": "._cluster.dask",
-    "capture": "._agents.evidence",
-    "needs_human": "._agents.blockers",
-    "resolve": "._agents.tool_results",
+# Each name is imported on first use, so that a run pays only for what it calls.
+_HOMES = {
+    "._agents.blockers": ("needs_human",),
+    "._agents.evidence": ("capture",),
+    "._agents.tool_results": ("resolve",),
+    "._api": ("ask", "notify", "submit"),
+    "._approval": ("confirm", "guard"),
+    "._cluster.dask": ("attach",),
+    "._core.errors": ("Cancelled", "Denied", "HitlError", "Unanswered", "UsageError"),
+    "._corrections": ("corrections",),
+    "._decisions": ("Decision", "Decisions", "decisions"),
+    "._request": ("Option",),
+    "._secret": ("secret",),
 }
 
+if not _TYPE_CHECKING:  # or a type checker would accept any misspelling
 
-def __getattr__(name: str) -> _Any:
-    if name not in _LAZY:
+    def __getattr__(name: str) -> _Any:
+        if name == "testing":
+            return _import_module(".testing", __name__)
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(_import_module(home, __name__), name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(_import_module(_LAZY[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def load_ipython_extension(shell: _Any) -> None:

@@ -6,9 +6,8 @@ import contextlib
 import os
 from typing import TYPE_CHECKING
 
-from ._decisions import Decision
-
 if TYPE_CHECKING:
+    from ._decisions import Decision
     from ._log.reader import Entry
 
 # By question id, so that a second thought replaces a first that nobody has collected.
@@ -35,6 +34,8 @@ def corrections() -> list[Decision]:
 
 def offer(entry: Entry) -> None:
     """For a decision so old that the caller's own options are gone: it carries the logged value."""
+    from ._decisions import Decision
+
     if entry.state.correction is not None:
         waiting[entry.state.question.id] = Decision(entry)
 

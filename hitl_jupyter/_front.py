@@ -1,25 +1,29 @@
 """A front is where this process meets whoever started it: a notebook, a terminal, or a log file."""
 
+from __future__ import annotations
+
 import contextlib
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ._channels import terminal
-from ._channels.console import Console
-from ._core.model import State
-from ._core.protocols import Channel
+if TYPE_CHECKING:
+    from ._core.model import State
+    from ._core.protocols import Channel
 
 
 class Front:
     """A plain process. With a terminal it prompts there; without, it is headless."""
 
     def __init__(self, shell: Any, user: str | None, *, prompts: bool = True) -> None:
-        self._shell, self._prompts = shell, prompts
+        from ._channels import terminal
+        from ._channels.console import Console
+
+        self._shell, self._can_prompt = shell, terminal.is_attached if prompts else lambda: False
         self._terminal, self._console = terminal.Terminal(user), Console()
 
     def is_headless(self) -> bool:
-        return not (self._prompts and terminal.is_attached())
+        return not self._can_prompt()
 
     def channel(self) -> Channel:
         return self._console if self.is_headless() else self._terminal

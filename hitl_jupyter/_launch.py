@@ -1,14 +1,18 @@
 """How this process was started."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import socket
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ._core.model import Origin
 from ._core.redaction import MARK, Redactor, is_secret_name, secrets_in
+
+if TYPE_CHECKING:
+    from ._core.model import Origin
 
 
 def notebook_path(shell: Any) -> Path | None:
@@ -25,6 +29,8 @@ def notebook_path(shell: Any) -> Path | None:
 
 
 def origin(shell: Any, notebook: Path | None, now: float) -> Origin:
+    from ._core.model import Origin
+
     if shell is not None:
         name = notebook.name if notebook else ""
         words = ["papermill", name, f"{Path(name).stem}-replayed.ipynb"] if name else []

@@ -6,9 +6,7 @@ import re
 import threading
 from typing import TYPE_CHECKING, Any, Literal
 
-from . import _context
 from ._core.errors import HitlError, UsageError
-from ._core.model import Notice
 from ._core.times import span
 from ._core.words import channel_name, say
 
@@ -22,6 +20,9 @@ _GAP = 3.0
 
 def send(runtime: Runtime, text: str, key: str | None, context: object, level: Level) -> bool:
     """Returns whether there was anywhere to send it. Failures are told as they happen."""
+    from . import _context
+    from ._core.model import Notice
+
     settings = runtime.settings()
     channels = [] if runtime.replay(settings) else runtime.remote_channels(settings)
     if not channels:

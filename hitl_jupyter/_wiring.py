@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import functools
 import getpass
 import os
 import sys
@@ -13,15 +14,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import _corrections, _launch, _transports
+from . import _corrections, _launch
 from ._cluster import job
 from ._config import Resolver, Settings
 from ._config.arena_settings import ArenaSettings
-from ._core.model import Origin, Question
 from ._core.policy import Streaks
-from ._core.present import printable
-from ._core.protocols import Channel
 from ._core.redaction import Redactor, secrets_in
+from ._core.text import printable
 from ._desk.clock import Clock
 from ._front import Front
 from ._log import layout
@@ -29,6 +28,8 @@ from ._notices import RunWatcher
 
 if TYPE_CHECKING:
     from ._config.traits import _Base as Traits
+    from ._core.model import Origin, Question
+    from ._core.protocols import Channel
     from ._desk.desk import Desk
     from ._lineage.tracer import Tracer
     from ._log.store import Store
@@ -62,7 +63,7 @@ class Runtime:
         ipython = sys.modules.get("IPython")
         self.shell: Any = ipython and ipython.get_ipython()
         notebook = _launch.notebook_path(self.shell)
-        self._origin = _launch.origin(self.shell, notebook, self.clock.now())
+        self._notebook, self._started_at = notebook, self.clock.now()
         base = parent.resolver.base if parent else notebook.parent if notebook else Path.cwd()
         self.resolver: Resolver = Resolver(base, self.warn)
         self._root: Path | None = parent._root if parent else None
@@ -114,6 +115,10 @@ class Runtime:
             self._job_store.close()
         self.front.close()
 
+    @functools.cached_property
+    def _origin(self) -> Origin:
+        return _launch.origin(self.shell, self._notebook, self._started_at)
+
     def origin(self) -> Origin:
         cell = self.front.cell_run()
         return replace(self._origin, cell=cell if isinstance(cell, int) else None)
@@ -153,6 +158,8 @@ class Runtime:
             return self._job_store
 
     def remote_channels(self, settings: Settings) -> list[Channel]:
+        from . import _transports
+
         settings = replace(settings, run_dir=self._root or settings.run_dir)
         identity = _transports.identity(settings)
         return self._kept("remote", identity, lambda: _transports.build(settings, self.warn))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from .._core.errors import Cancelled, Denied, HitlError, Unanswered
-from .._core.present import printable
+from .._core.text import printable
 from . import parser
 
 DENIED, USAGE, UNANSWERED = 1, 2, 3

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._core.errors import HitlError
-from .._core.model import Json
 
 if TYPE_CHECKING:
+    from .._core.model import Json
     from .._pending import Pending
 
 ADDRESS = "HITL_NOTEBOOK_SOCKET"

@@ -1,12 +1,17 @@
 """The settings of the guard rails."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from .._core.errors import UsageError, one_of, suggest
-from .._risk.model import LEVELS, Rule
 from . import parsers
 from .spec import Spec, setting
+
+if TYPE_CHECKING:
+    from .._risk.model import Rule
 
 MODES = ("off", "warn", "on")
 _FIELDS = ("id", "risk", "message", "calls", "commands")
@@ -25,6 +30,7 @@ def _rules(value: object, name: str) -> tuple[Rule, ...]:
 
 def _rule(fields: dict[str, object], name: str) -> Rule:
     from .._risk import catalog
+    from .._risk.model import LEVELS, Rule
     from .._risk.patterns import CallPattern, CommandPattern
 
     for field in fields.keys() - _FIELDS:

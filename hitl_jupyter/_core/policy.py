@@ -1,11 +1,15 @@
 """How long a question waits, and what silence then means."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from .model import Decision, Question
+if TYPE_CHECKING:
+    from .model import Decision, Question
 
 SEVERITIES = {
     "low": "low",

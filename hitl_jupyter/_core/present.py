@@ -3,10 +3,17 @@
 `outside=True` is for words that leave the dialog, where a private question keeps its options.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from . import replies
-from .model import Answer, Choice, Question, State
+from .text import printable as printable
 from .times import wall
 from .words import channel_name, say
+
+if TYPE_CHECKING:
+    from .model import Answer, Choice, Question, State
 
 
 def heading(question: Question) -> str:
@@ -197,14 +204,3 @@ def as_text(state: State, *, context: bool = False, outside: bool = False) -> st
     if question.must_answer == "streak":
         lines.append(say(question.language, "streak"))
     return printable("\n".join([*lines, plan(state, outside)]))
-
-
-def printable(text: str) -> str:
-    """Text that cannot move a terminal's cursor or reorder what it shows."""
-    return text.translate(_CONTROLS)
-
-
-_CONTROLS = dict.fromkeys(
-    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
-    "\ufffd",
-)

@@ -1,9 +1,14 @@
 """Keeps secrets out of everything that is shown, sent or stored."""
 
+from __future__ import annotations
+
+import functools
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from .model import Json
+if TYPE_CHECKING:
+    from .model import Json
 
 MARK = "[redacted]"
 
@@ -21,28 +26,30 @@ _HARMLESS_NAME = re.compile(
     re.IGNORECASE,
 )
 # Group 1, where there is one, is kept: it says what was there.
-_FORMATS = [
-    re.compile(pattern)
-    for pattern in (
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
-        r"(?<![A-Za-z0-9])(?:sk-(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{20,}"
-        r"|[sr]k_(?:live|test)_\w{16,}|hf_[A-Za-z0-9]{20,}"
-        r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|pypi-[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
-        r"|[tu]-(?=[\w.]{0,40}[A-Za-z0-9]{20})[A-Za-z0-9_.]{32,}"
-        r"|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
-        r"(?<!\d)\d{8,10}:[\w-]{35}",
-        r"(/bot/v2/hook/|hooks\.slack\.com/services/)[\w/-]{8,}",
-        r"(://[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)",
-        r"(?i)(--(?:[a-z-]{0,20}-)?(?:password|passwd|token|secret|api-key) +)(?![-$\[])\S{6,}",
-        r"""(?i)((?:token|_key)['"]?[=:] ?['"])(?=[\w.-]{0,200}\d)[A-Za-z0-9][\w.-]{15,}""",
-        r"(?i)(\b(?:bearer|authorization: *basic) +)(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{12,}",
-        r"""(?i)((?:secret|password|passwd|api[_-]?key|(?:access|secret)[_-]?key"""
-        r"""|(?:access|auth|api|bot|hf)[_-]?token)["']?[ \t]*[=:][ \t]*["']?)"""
-        r"""(?!\[redacted)[^\s"',;&(){}\[\]$]{6,}(?![^\s"',;&)}\]])""",
-        r"(?i)([?&]token=)[^\s&\"']{8,}",
-    )
-]
+_FORMATS = (
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
+    r"(?<![A-Za-z0-9])(?:sk-(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{20,}"
+    r"|[sr]k_(?:live|test)_\w{16,}|hf_[A-Za-z0-9]{20,}"
+    r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|pypi-[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
+    r"|[tu]-(?=[\w.]{0,40}[A-Za-z0-9]{20})[A-Za-z0-9_.]{32,}"
+    r"|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})",
+    r"(?<!\d)\d{8,10}:[\w-]{35}",
+    r"(/bot/v2/hook/|hooks\.slack\.com/services/)[\w/-]{8,}",
+    r"(://[^\s:/@]{0,200}:)[^\s/]{1,200}(?=@)",
+    r"(?i)(--(?:[a-z-]{0,20}-)?(?:password|passwd|token|secret|api-key) +)(?![-$\[])\S{6,}",
+    r"""(?i)((?:token|_key)['"]?[=:] ?['"])(?=[\w.-]{0,200}\d)[A-Za-z0-9][\w.-]{15,}""",
+    r"(?i)(\b(?:bearer|authorization: *basic) +)(?=[\w.~+/=-]*[\d=])[\w.~+/=-]{12,}",
+    r"""(?i)((?:secret|password|passwd|api[_-]?key|(?:access|secret)[_-]?key"""
+    r"""|(?:access|auth|api|bot|hf)[_-]?token)["']?[ \t]*[=:][ \t]*["']?)"""
+    r"""(?!\[redacted)[^\s"',;&(){}\[\]$]{6,}(?![^\s"',;&)}\]])""",
+    r"(?i)([?&]token=)[^\s&\"']{8,}",
+)
+
+
+@functools.cache
+def _patterns() -> list[re.Pattern[str]]:
+    return list(map(re.compile, _FORMATS))
 
 
 def is_secret_name(name: str) -> bool:
@@ -64,7 +71,7 @@ class Redactor:
     def __call__(self, text: str) -> str:
         for value in self._values:
             text = text.replace(value, MARK)
-        for pattern in _FORMATS:
+        for pattern in _patterns():
             text = pattern.sub(rf"\g<1>{MARK}" if pattern.groups else MARK, text)
         # A lone surrogate, as in an undecodable file name, could be neither stored nor sent.
         return text.encode("utf-8", "backslashreplace").decode()

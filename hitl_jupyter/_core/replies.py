@@ -1,43 +1,48 @@
 """Reads a reply in words. When in doubt it matches nothing: a hint costs less than a wrong run."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING
 
-from .model import Question
+if TYPE_CHECKING:
+    from .model import Question
 
-_YES = re.compile(
+# Patterns stay strings until a reply needs them: compiling them all would slow `%load_ext`.
+_YES = (
     "y|yes|yeah|yep|ok|okay|true|approved?|confirm(?:ed)?|proceed|go ahead|continue"
     "|是的?|好的?|行|可以|对|批准|同意|确认|确定|继续"
 )
-_NO = re.compile(
+_NO = (
     "n|no|nope|false|deny|denied|reject(?:ed)?|cancel|abort|stop"
     "|否|不(?:是|要|行|可以|同意|批准)?|拒绝|取消|否决|停止"
 )
 _NONE = frozenset(["none", "nothing", "[]", "无", "都不", "都不选", "不选"])
 _ALL = frozenset(["all", "全部", "全选", "都选"])
 # Words that turn "X" into "anything but X", "X, perhaps" or "something near X".
-_DOUBT = re.compile(
+_DOUBT = (
     r"\b(?:no|not|nope|never|none|neither|nor|cannot|dont|wont|cant|avoid|except|but|without"
     r"|instead|than|skip|drop|stop|reject|deny|cancel|remove|exclude|forget|bad|wrong|worse|too"
     r"|fail\w*|if|unless|until|maybe|wait|half|halve|double|twice|below|above|under|over)\b"
     r"|n['’]t\b|[?<>≠]|!=|[不别勿除没非否莫太比吗]|避免|取消|如果|一半|倍|以[上下外]"
 )
-_LEAD = re.compile(
+_LEAD = (
     r"^(?:(?:please|let['’]?s|i|ok,?|use|try|pick|choose|select|take|go with|option|number)\s+"
     r"|#|请|我|就|使用|选择|选项|用|选)+\s*"
 )
-_REASON = re.compile(r", ?|; ?|\. | - |[—。]| (?:because|since|as|for now|this time)\b|因为")
-_APPROVING = re.compile(
+_REASON = r", ?|; ?|\. | - |[—。]| (?:because|since|as|for now|this time)\b|因为"
+_APPROVING = (
     r"(?:[\s,.。!]|\b(?:i|i'd|we|think|say|prefer|would|like|want|let['’]?s|please|pls|thanks|ok|okay"
     r"|yes|just|then|use|using|try|do|go|with|take|pick|choose|stick|switch|to|the|one|it|is|seems"
     r"|looks|sounds|fine|good|best|better|safer|right)\b"
     r"|我|觉得|认为|还是|那|就|请|使用|用|选择|选|试试|改成|改为|更|最|好|可以|吧|了|谢谢)*"
 )
-_ASIDE = re.compile(r"\s*(?:\([^()]*\)|,? please|吧)$")
-_NUMBER = re.compile(r"(?<![a-z0-9_.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![a-z0-9_]|\.\d)")
-_MENU_LINE = re.compile(r"([a-z]+|\d+(?!\.\d))[.):、] ?(.+)")
-_SEPARATOR = re.compile(r"\s*(?:[,;、\n]|\band\b|和)\s*")
+_ASIDE = r"\s*(?:\([^()]*\)|,? please|吧)$"
+_NUMBER = r"(?<![a-z0-9_.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![a-z0-9_]|\.\d)"
+_MENU_LINE = r"([a-z]+|\d+(?!\.\d))[.):、] ?(.+)"
+_SEPARATOR = r"\s*(?:[,;、\n]|\band\b|和)\s*"
 
 
 def plain(text: str) -> str:
@@ -49,7 +54,7 @@ def plain(text: str) -> str:
 
 def yes_or_no(text: str) -> bool | None:
     word = plain(text)
-    return True if _YES.fullmatch(word) else False if _NO.fullmatch(word) else None
+    return True if re.fullmatch(_YES, word) else False if re.fullmatch(_NO, word) else None
 
 
 def menu(question: Question) -> list[str]:
@@ -77,7 +82,7 @@ def split_off(question: Question, text: str) -> tuple[tuple[int, ...], str]:
     options, parts = _Options(question), re.split(r"\s*[,，;；、]\s*", text)
     found = [options.exactly(part) for part in parts]
     picks = tuple(sorted({index for index in found if index is not None}))
-    if not picks or _DOUBT.search(plain(text)):
+    if not picks or re.search(_DOUBT, plain(text)):
         return (), text
     return picks, ", ".join(part for part, index in zip(parts, found, strict=True) if index is None)
 
@@ -99,7 +104,7 @@ def _number(text: str) -> Decimal | None:
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
         text = text.replace(",", "")
     try:
-        return Decimal(text) if _NUMBER.fullmatch(text) else None
+        return Decimal(text) if re.fullmatch(_NUMBER, text) else None
     except InvalidOperation:  # an exponent beyond any float's
         return None
 
@@ -138,7 +143,7 @@ class _Options:
             return _only(named | {mark})
         if named:
             return _only(named)
-        if (line := _MENU_LINE.match(word)) and not _number(word):
+        if (line := re.match(_MENU_LINE, word)) and not _number(word):
             return _only(self._named(line[2]) & {self._marks.get(line[1], -1)})
         return self._yes_or_no(word)
 
@@ -149,7 +154,7 @@ class _Options:
         if word in _ALL:
             return tuple(range(len(self._names)))
         picks: set[int] = set()
-        for part in filter(plain, _SEPARATOR.split(unicodedata.normalize("NFKC", text))):
+        for part in filter(plain, re.split(_SEPARATOR, unicodedata.normalize("NFKC", text))):
             whole = self.exactly(part)
             for found in map(self.exactly, part.split()) if whole is None else [whole]:
                 if found is None:
@@ -160,19 +165,21 @@ class _Options:
     def in_sentence(self, text: str) -> int | None:
         word = plain(text)
         named, rest = self._mentioned(word)
-        if _DOUBT.search(rest):
+        if re.search(_DOUBT, rest):
             return None
-        asked = _LEAD.sub("", word)
-        if (core := self.exactly(_ASIDE.sub("", asked))) is not None:
+        asked = re.sub(_LEAD, "", word)
+        if (core := self.exactly(re.sub(_ASIDE, "", asked))) is not None:
             return _only(named | {core})
         found = _only(named)
         if found is None or self._question.is_irreversible(self._question.pick(found)):
             return None
         # Naming an option is not choosing it: "sgd diverged" is a complaint. So there must be a
         # verb before it and only a reason after, or nothing around it but words of approval.
-        reasoned = asked != word and self.exactly(_REASON.split(asked)[0]) == found
+        reasoned = asked != word and self.exactly(re.split(_REASON, asked)[0]) == found
         return (
-            found if (reasoned and not _NUMBER.search(rest)) or _APPROVING.fullmatch(rest) else None
+            found
+            if (reasoned and not re.search(_NUMBER, rest)) or re.fullmatch(_APPROVING, rest)
+            else None
         )
 
     def _named(self, word: str) -> set[int]:
@@ -204,7 +211,7 @@ class _Options:
         for name in sorted(names, key=len, reverse=True):
             if len(name) > 1 or not name.isascii():
                 word = re.sub(rf"(?<![a-z0-9_-]){re.escape(name)}(?![a-z0-9_-])", take, word)
-        return found, _NUMBER.sub(take, word)
+        return found, re.sub(_NUMBER, take, word)
 
 
 def _literal_sense(label: str) -> bool | None:

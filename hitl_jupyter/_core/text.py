@@ -1,4 +1,4 @@
-"""Files as people save them."""
+"""Text on its way in from people's files, and out to their terminals."""
 
 import codecs
 
@@ -19,3 +19,14 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> str:
     text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor or reorder what it shows."""
+    return text.translate(_CONTROLS)
+
+
+_CONTROLS = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)

@@ -1,11 +1,15 @@
 """Small file operations that stay right under kills, races and network file systems."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .._core.model import Json
+if TYPE_CHECKING:
+    from .._core.model import Json
 
 
 def encode(data: Json) -> bytes:

@@ -1,23 +1,18 @@
 """Scans each cell just before it runs, and puts a question ahead of one that needs it."""
 
+from __future__ import annotations
+
 import ast
 import contextlib
-import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _wiring
-from .._core import words
 from .._core.errors import UsageError
-from .._guard import flow
-from .._guard.cell import Cell, unsettled
-from .._guard.policy import Policy
-from .._guard.words import say
-from .._request import Request
-from .._risk.model import Report
 from . import statements
 
-_NOTES = 5
+if TYPE_CHECKING:
+    from .._guard.auto import Inspector
 
 
 class _Autoguard:
@@ -25,9 +20,8 @@ class _Autoguard:
 
     def __init__(self, shell: Any) -> None:
         self._shell = shell
-        self._policy = Policy()
+        self._inspector: Inspector | None = None
         self._source: str | None = None  # of the cell that is about to run
-        self._asking: Cell | None = None
         self._running: list[str] = []  # the bodies of the cell magics that are running
 
     def before_cell(self, info: Any) -> None:
@@ -54,55 +48,25 @@ class _Autoguard:
         source, self._source = self._source, None
         if source is None or not module.body:
             return module
-        cell = Cell(source, self._shell.user_ns)
-        try:
-            if self._needs_a_person(cell):
-                statements.begin_with("get_ipython().hitl_autoguard.ask()", module)
-                self._asking = cell
-        except Exception as error:  # IPython would drop a transformer that raised
-            flow.tell(
-                say(self._policy.language, "failed", error=f"{type(error).__name__}: {error}")
-            )
+        if self._inspector is None and _may_be_on():
+            from .._guard.auto import Inspector
+
+            self._inspector = Inspector(self._shell.user_ns)
+        if self._inspector is not None and self._inspector.stops(source):
+            statements.begin_with("get_ipython().hitl_autoguard.ask()", module)
         return module
 
     def ask(self) -> None:
-        cell, self._asking = self._asking, None
-        assert cell is not None
-        request = Request(words.say(self._policy.language, "run_cell"), confirmation=True)
-        look = functools.partial(cell.subject, request, worded=False, auto=True)
-        flow.require(look, flow.Extras())
+        assert self._inspector is not None
+        self._inspector.ask()
 
-    def _needs_a_person(self, cell: Cell) -> bool:
-        try:
-            self._policy = flow.current_policy()
-        except UsageError as error:  # a slip in the settings must not switch the guard off
-            if self._policy.mode != "off":
-                _wiring.current().warn(f"{error} Autoguard keeps its earlier settings.")
-        policy = self._policy
-        if policy.mode == "off":
-            return False
-        report = cell.scan(policy)
-        if policy.mode == "on" and unsettled(report, policy):
-            return True
-        for note in _notes(report, policy):
-            flow.tell(note)
+
+def _may_be_on() -> bool:
+    """Until some setting mentions it, the guard is not even imported."""
+    try:
+        return "autoguard" in _wiring.current().settings().sources
+    except UsageError:  # the next question will name the fault
         return False
-
-
-def _notes(report: Report, policy: Policy) -> list[str]:
-    language, notes = policy.language, []
-    for finding in report.findings:
-        if not finding.site.guarded:
-            rule, granted = finding.rule, policy.mode == "on" and policy.blocks(finding)
-            risk = say(language, "granted") if granted else policy.risk_of(finding)
-            line, what = finding.site.first, rule.message(language)
-            note = say(language, "notice", line=line, what=what, rule=rule.id, risk=risk)
-            notes.append((not policy.blocks(finding), note))
-    lines = list(dict.fromkeys(note for _, note in sorted(notes, key=lambda pair: pair[0])))
-    if len(lines) > _NOTES:
-        lines[_NOTES:] = [say(language, "more", count=len(lines) - _NOTES)]
-    problems = (say(language, "problem", line=p.line, reason=p.reason) for p in report.problems)
-    return [*lines, *problems]
 
 
 def install(shell: Any) -> None:

@@ -10,12 +10,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from .._core.model import Json, Notice, Outcome, Reply, State
-from .._core.protocols import Sink
 from . import receipt, sheet
 from .presence import PING, Presence
 
 if TYPE_CHECKING:
+    from .._core.model import Json, Notice, Outcome, Reply, State
+    from .._core.protocols import Sink
     from .tap import Tap
     from .widgets import Beacon, DialogWidget
 

@@ -11,14 +11,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from .._cluster.host import Door
-from .._core.model import State
-from .._core.protocols import Channel
 from .._front import Front
 from . import tap
 from .dialog import VIEW, Dialog
 from .presence import Presence
 
 if TYPE_CHECKING:
+    from .._core.model import State
+    from .._core.protocols import Channel
     from .._log.reader import Entry
     from .._review.reviewer import Reviewer
     from .._wiring import Runtime

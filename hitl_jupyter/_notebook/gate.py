@@ -9,18 +9,19 @@ examples:
   %%hitl "Start the long evaluation?" --reversible --timeout 10m
 """
 
+from __future__ import annotations
+
 import argparse
 import functools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _wiring
 from .._cli.parser import Help, Parser, split
 from .._core.errors import Unanswered, UsageError, one_of, suggest
 from .._core.words import say
-from .._guard import flow, words
-from .._guard.backup import Backup
-from .._guard.cell import Cell
-from .._request import UNSET, Request
+
+if TYPE_CHECKING:
+    from .._guard.backup import Backup
 
 
 def make_parser() -> Parser:
@@ -57,6 +58,10 @@ def pass_through(
     shell: Any, line: str, body: str, first_line: int = 2, *, can_skip: bool = True
 ) -> bool:
     """True if the body may run, False if it is to be skipped. Otherwise it raises."""
+    from .._guard import flow, words
+    from .._guard.cell import Cell
+    from .._request import UNSET, Request
+
     runtime = _wiring.current()
     try:
         options = make_parser().read(split(line))
@@ -98,6 +103,8 @@ def pass_through(
 
 
 def _backup(shell: Any, paths: list[str]) -> Backup | None:
+    from .._guard.backup import Backup
+
     # The question is never expanded, but a path is of little use unless it can be a variable.
     return Backup([shell.var_expand(path) for path in paths]) if paths else None
 

@@ -9,17 +9,17 @@ from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from .._core.errors import HitlError
-from .._core.model import Json
 from .._core.words import say
-from .dialog import Dialog
-from .presence import Presence
 from .tap import Tap
 from .widgets import Beacon, ReviewWidget
 
 if TYPE_CHECKING:
+    from .._core.model import Json
     from .._log.reader import Entry
     from .._review.reviewer import Reviewer
     from .._wiring import Runtime
+    from .dialog import Dialog
+    from .presence import Presence
     from .review import Panel
 
 _KEPT_REVIEWS = 4

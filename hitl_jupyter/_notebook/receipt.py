@@ -1,10 +1,16 @@
 """A question as static output, which reads without a kernel, a widget or a style sheet."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from .._core import present
-from .._core.model import Json, State
 from .._core.times import to_iso, wall
 from .._core.words import say
 from .._table import escape
+
+if TYPE_CHECKING:
+    from .._core.model import Json, State
 
 MIME = "application/vnd.hitl.decision+json"
 

@@ -1,13 +1,16 @@
 """What the page needs to draw a question, and what it sends back. See js/widget/types.js."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from .._core import present, replies
-from .._core.model import Action, Json, Question, Reply, State
 from .._core.words import say
 
-_ACTIONS: dict[str, Action] = {action: action for action in get_args(Action)}
+if TYPE_CHECKING:
+    from .._core.model import Json, Question, Reply, State
+
 _WORDS = (
     *("recommended", "extend", "stop", "submit", "confirm", "back", "other", "your_answer"),
     *("filter", "minimise", "expand", "shortcut", "from_terminal", "no_response"),
@@ -55,11 +58,14 @@ def context(question: Question) -> list[Json]:
 
 def reply_in(message: Json, user: str | None) -> Reply:
     """What the page sent back."""
+    from .._core.model import Action, Reply
+
+    actions: dict[str, Action] = {action: action for action in get_args(Action)}
     picks, text, proof, note = map(message.get, ("picks", "text", "proof", "note"))
     return Reply(
         str(message["id"]),
         "dialog",
-        _ACTIONS[message["action"]],
+        actions[message["action"]],
         picks=None if picks is None else tuple(map(int, picks)),
         text=None if text is None else str(text),
         literal=True,

@@ -121,3 +121,14 @@ def test_the_extension_reloads_and_unloads(kernel):
     kernel.run("%unload_ext hitl_jupyter")
     assert kernel.run("%%hitl\nprint('ran')").status == "error"
     assert len(hitl.decisions()) == 1
+
+
+def test_loading_imports_only_what_the_page_needs(start_kernel):
+    kernel = start_kernel("%load_ext hitl_jupyter")
+    loaded = kernel.run(
+        "import sys\n[name for name in sys.modules if 'hitl_jupyter' in name]"
+    ).result
+    assert "_notebook.tap" in loaded
+    assert [
+        part for part in ("_core.model", "_desk.desk", "_guard", "_risk") if part + "'" in loaded
+    ] == []

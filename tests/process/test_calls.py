@@ -154,7 +154,7 @@ def test_errors_pickle_and_the_public_names_are_only_those_listed():
         copy = pickle.loads(pickle.dumps(kind("why")))
         assert (type(copy), str(copy)) == (kind, "why")
         assert isinstance(copy, hitl.HitlError)
-    public = {name for name in vars(hitl) if not name.startswith("_")}
+    public = {name for name in dir(hitl) if getattr(hitl, name) and not name.startswith("_")}
     assert public == {*hitl.__all__, "load_ipython_extension", "unload_ipython_extension"}
 
 
