@@ -25,7 +25,7 @@ if _TYPE_CHECKING:
     from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
     from ._corrections import corrections
     from ._decisions import Decision, Decisions, decisions
-    from ._request import Option
+    from ._option import Option
     from ._secret import secret
 
 __all__ = [
@@ -63,7 +63,7 @@ _HOMES = {
     "._core.errors": ("Cancelled", "Denied", "HitlError", "Unanswered", "UsageError"),
     "._corrections": ("corrections",),
     "._decisions": ("Decision", "Decisions", "decisions"),
-    "._request": ("Option",),
+    "._option": ("Option",),
     "._secret": ("secret",),
 }
 

@@ -42,14 +42,13 @@ class Pending:
         return self._ticket.id
 
     @property
-    def state(self) -> State:
-        """For this package's own use."""
+    def _state(self) -> State:
         return self._ticket.state
 
     @property
     def decision(self) -> _decisions.Decision:
         """The question's row in the log, as it stands."""
-        return _decisions.Decision(Entry(self.state, self._asking.folder))
+        return _decisions.Decision(Entry(self._state, self._asking.folder))
 
     def done(self) -> bool:
         return self._ticket.state.decision is not None
@@ -60,7 +59,7 @@ class Pending:
 
         A question that must be answered raises `Unanswered` until it is.
         """
-        state = self.state
+        state = self._state
         question, decision = state.question, state.decision
         if (correction := state.correction) is not None and correction.answer is not None:
             return self._request.value(correction.answer, correction.typed)
@@ -89,7 +88,7 @@ class Pending:
     def cancel(self) -> bool:
         """Withdraw the question. Returns False if it had been decided."""
         self._cancel("Withdrawn by the code.")
-        decision = self.state.decision
+        decision = self._state.decision
         return decision is None or decision.status == "cancelled"
 
     def __await__(self) -> Generator[Any, None, Any]:
@@ -100,7 +99,7 @@ class Pending:
         raise UsageError("A submitted question is neither true nor false. Use .result() or .value.")
 
     def __repr__(self) -> str:
-        return f"<Pending {self.id} {self.state.question.key!r}: {self.decision.status}>"
+        return f"<Pending {self.id} {self._state.question.key!r}: {self.decision.status}>"
 
     async def _wait(self) -> Any:
         import asyncio
@@ -116,7 +115,7 @@ class Pending:
         self._ticket.blocks_cell = self._request.blocking and self._runtime.front.cell_run()
         with self._runtime.lock:
             self._watcher.observer = lambda state: observer(state, folder)
-            observer(self.state, folder)
+            observer(self._state, folder)
 
     def _cancel(self, reason: str) -> None:
         self._asking.cancel(reason)
@@ -129,10 +128,10 @@ class Pending:
             try:
                 return self._request.value(decision.answer, decision.typed)
             except ValueError as why:  # another process took the text, without this one's type
-                name = name_of(self.state.question)
+                name = name_of(self._state.question)
                 raise UsageError(f"{name} Its answer does not parse: {why}") from None
         self._runtime.front.before_raising()
-        name = name_of(self.state.question)
+        name = name_of(self._state.question)
         if decision.status == "cancelled":
             raise Cancelled(f"{name} {decision.reasoning}")
         error = Unanswered(f"{name} {decision.reasoning}")

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ._core import policy, times
@@ -17,6 +16,7 @@ from ._core.model import RISKS, Answer, Choice, Json, Question
 from ._core.redaction import Redactor
 from ._core.values import PARSERS, jsonable, label_of
 from ._core.words import say
+from ._option import Option, check_flag
 
 _LABEL = 200
 # Far above what a person can read, and low enough that a slip cannot fill the log or the page.
@@ -29,26 +29,6 @@ class _Unset:
 
 
 UNSET: Any = _Unset()
-
-
-@dataclass(frozen=True)
-class Option:
-    """An option with more to say than its value. The code that asked gets `value`.
-
-    Silence never picks one marked `reversible=False`, even as the default.
-    """
-
-    value: Any
-    label: str | None = None
-    _: KW_ONLY
-    consequence: str | None = None
-    risk: str | None = None
-    reversible: bool | None = None
-
-    def __post_init__(self) -> None:
-        if self.risk is not None:
-            object.__setattr__(self, "risk", one_of("risk", self.risk, RISKS))
-        _check_flag("reversible", self.reversible)
 
 
 @dataclass
@@ -164,7 +144,7 @@ class Request:
             if not isinstance(getattr(self, name), str | None):
                 raise UsageError(f"{name} must be text, not {getattr(self, name)!r}.")
         for name in ("reversible", "multiple", "other", "private", "collective"):
-            _check_flag(name, getattr(self, name))
+            check_flag(name, getattr(self, name))
         for name, example in (("type", "float"), ("on_block", "save_checkpoint")):
             if (value := getattr(self, name)) is not None and not callable(value):
                 raise UsageError(f"{name} must be callable, as in {name}={example}, not {value!r}.")
@@ -196,7 +176,7 @@ class Request:
         if self.confirmation or self._yes_no:
             self.options, self.type, self.other = [True, False], None, False
             if self.default is not UNSET:
-                _check_flag("default", self.default)
+                check_flag("default", self.default)
         elif self.type is None and (self.options is None or self.other):
             known = self.options is None and type(self.default) in (int, float, str)
             if self.options is None and not (known or self.other):
@@ -297,26 +277,6 @@ class Request:
                 )
             )
         return tuple(choices)
-
-
-def _spelt(initialise: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(initialise)
-    def checked(self: Option, *args: Any, **kwargs: Any) -> None:
-        known = [each.name for each in fields(Option)]
-        for name in kwargs.keys() - known:
-            raise UsageError(f"Option() has no argument {name!r}. {suggest(name, known)}")
-        initialise(self, *args, **kwargs)
-
-    return checked
-
-
-Option.__init__ = _spelt(Option.__init__)  # type: ignore[method-assign]
-
-
-def _check_flag(name: str, value: object) -> None:
-    # Not by truth value: reversible="no" must not read as yes.
-    if not isinstance(value, bool | None):
-        raise UsageError(f"{name} must be True or False, not {value!r}.")
 
 
 def _options(given: Any) -> list[Option]:

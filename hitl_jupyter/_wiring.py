@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _corrections, _launch
-from ._cluster import job
 from ._config import Resolver, Settings
 from ._config.arena_settings import ArenaSettings
 from ._core.policy import Streaks
@@ -23,7 +22,6 @@ from ._core.redaction import Redactor, secrets_in
 from ._core.text import printable
 from ._desk.clock import Clock
 from ._front import Front
-from ._log import layout
 from ._notices import RunWatcher
 
 if TYPE_CHECKING:
@@ -125,6 +123,8 @@ class Runtime:
 
     def roots(self) -> list[Path]:
         """The log's folder, and the per-user one that stands in when it cannot be written."""
+        from ._log import layout
+
         root = self._root or self.settings().run_dir
         return [root, layout.spare_for(root)]
 
@@ -134,6 +134,7 @@ class Runtime:
 
     def desk(self, settings: Settings) -> Desk:
         from ._desk.desk import Desk
+        from ._log import layout
         from ._log.store import Store
 
         with self.lock:
@@ -148,6 +149,7 @@ class Runtime:
 
     def job_store(self, settings: Settings) -> Store:
         """For the run that all ranks share. It has no spare folder, where they would not meet."""
+        from ._cluster import job
         from ._log.store import Store
 
         own = self.desk(settings).store

@@ -152,7 +152,7 @@ async def _ask(
         pending.cancel()
         raise
     decision = pending.decision
-    return _outcome(decision, pending.state) | {"next": _NEXT.get(decision.status, _UNANSWERED)}
+    return _outcome(decision, pending._state) | {"next": _NEXT.get(decision.status, _UNANSWERED)}
 
 
 async def _wait_for(pending: Pending, call: Context[Any, Any], wait: float) -> None:

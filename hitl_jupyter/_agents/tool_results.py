@@ -12,7 +12,8 @@ from .._core import times
 from .._core.errors import UsageError, one_of
 from .._core.model import Block
 from .._core.replies import yes_or_no
-from .._request import Option, Request
+from .._option import Option
+from .._request import Request
 from .fields import Fields, as_list
 
 INPUT_TYPES = ("text", "choice", "multi_choice", "confirmation")

@@ -15,8 +15,9 @@ from typing import Any
 from .._core import replies
 from .._core.errors import UsageError, one_of
 from .._core.values import PARSERS
+from .._option import Option
 from .._pending import Pending
-from .._request import UNSET, Option, Request
+from .._request import UNSET, Request
 from . import DENIED
 
 _TYPES = {"int": int, "float": float, "str": str, "bool": bool}

@@ -5,7 +5,8 @@ from typing import Any
 
 from .._core.model import Block, Json, Question, State
 from .._log import codec
-from .._request import UNSET, Option, Request
+from .._option import Option
+from .._request import UNSET, Request
 
 _TYPES = {"int": int, "float": float, "str": str}
 _TERMS = ("timeout", "fallback", "max_provisional", "reversible", "blocking", "secret")

@@ -97,7 +97,7 @@ def _panel(value: object, name: str) -> tuple[Member, ...]:
     return tuple(_member(item, f"{name} entry {number}") for number, item in enumerate(items, 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
 class ArenaSettings:
     arena_panel: tuple[Member, ...] = setting(
         (),

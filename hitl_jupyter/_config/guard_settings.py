@@ -59,7 +59,7 @@ def _patterns(value: object, name: str) -> tuple[str, ...]:
     return tuple(filter(None, (parsers.text(item, name) for item in items)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
 class GuardSettings:
     """A project's file can tighten these but not loosen them: see _guard/policy.py."""
 

@@ -46,7 +46,7 @@ def _url(value: object, name: str) -> str:
     return url.rstrip("/")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
 class TransportSettings:
     transport: str | None = setting(
         None,

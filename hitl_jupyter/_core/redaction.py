@@ -12,18 +12,16 @@ if TYPE_CHECKING:
 
 MARK = "[redacted]"
 
-_SECRET_NAME = re.compile(
-    r"(?:^|[_\-. ])(?:secrets?|token|password|passwd|passphrase|pass|credentials?|authorization"
+_SECRET_NAME = (
+    r"(?i)(?:^|[_\-. ])(?:secrets?|token|password|passwd|passphrase|pass|credentials?|authorization"
     r"|(?:api|access|private|secret|auth|signing|license)[_\-. ]?key|webhook(?:_url)?)(?:$|[_\-. ])"
-    r"|(?:password|secret|token)$|[A-Za-z0-9]_KEY$",
-    re.IGNORECASE,
+    r"|(?:password|secret|token)$|[A-Za-z0-9]_KEY$"
 )
 # Secret-looking names that say where a secret is, or that belong to a tokenizer.
-_HARMLESS_NAME = re.compile(
-    r"[_\-. ](?:path|file|dir|ids?|count|len|length|limit|type|name|accuracy|loss|rate)$"
+_HARMLESS_NAME = (
+    r"(?i)[_\-. ](?:path|file|dir|ids?|count|len|length|limit|type|name|accuracy|loss|rate)$"
     r"|^(?:pad|eos|bos|unk|sep|cls|mask|stop|next|last|first|per)_token$"
-    r"|^(?:sort|cache|primary|foreign|group|label|text|metric|partition|run|join)_key$",
-    re.IGNORECASE,
+    r"|^(?:sort|cache|primary|foreign|group|label|text|metric|partition|run|join)_key$"
 )
 # Group 1, where there is one, is kept: it says what was there.
 _FORMATS = (
@@ -52,8 +50,9 @@ def _patterns() -> list[re.Pattern[str]]:
     return list(map(re.compile, _FORMATS))
 
 
+@functools.lru_cache(maxsize=1024)  # the same variables come up for every question
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name)) and not _HARMLESS_NAME.search(name)
+    return bool(re.search(_SECRET_NAME, name)) and not re.search(_HARMLESS_NAME, name)
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:

@@ -13,7 +13,8 @@ from .._core import present
 from .._core.errors import Denied, HitlError, UsageError
 from .._core.model import RISKS, Block, State
 from .._log import reader
-from .._request import Option, Request
+from .._option import Option
+from .._request import Request
 from .._risk.targets import Budget, survey
 from . import dry_run, grants, policy, preview
 from .backup import Backup
@@ -81,8 +82,8 @@ def ask(look: Look, extras: Extras) -> tuple[bool, State]:
         request = replace(subject.request, risk=risk, approvals=(*offers.values(),))
         pending = start(request, _context(subject, extras, terms, again))
         if not pending.result():
-            return False, pending.state
-        state, decision = pending.state, pending.state.decision
+            return False, pending._state
+        state, decision = pending._state, pending._state.decision
         assert decision is not None and decision.answer is not None
         by_person = decision.decided_by == "human"
         chosen = ["run", "deny", *offers][decision.answer.picks[0]]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 VIEW = "application/vnd.jupyter.widget-view+json"
 _KEPT_SLOTS, _KEPT_WIDGETS = 200, 8
+_FLOATS = 5
 _DRAWING_TIME = 6.0
 
 
@@ -157,7 +158,9 @@ class Dialog:
         if self._live is None:
             return
         beacon = self._live[1]
-        widgets = {name: slot.widget for name, slot in self._open.items() if slot.widget}
+        # A few, since each change sends them all. What holds up the run comes first.
+        slots = sorted(self._open.items(), key=lambda item: not item[1].state.question.blocking)
+        widgets = {name: slot.widget for name, slot in slots[:_FLOATS] if slot.widget}
         with beacon.hold_sync():
             beacon.contexts = {name: widget.context for name, widget in widgets.items()}
             beacon.sheets = {name: widget.sheet for name, widget in widgets.items()}

@@ -47,7 +47,7 @@ def decide(skip_time):
 
     def decide(**more):
         pending = submit(**more)
-        until(lambda: pending.state.advice)
+        until(lambda: pending._state.advice)
         assert not pending.done()
         skip_time(101)
         pending.result()
@@ -149,7 +149,7 @@ def test_deliberation_challenges_the_framing_before_the_vote(seat, decide, endpo
 def test_a_person_wins_after_the_panel_has_spoken(phone, seat):
     seat(BACK)
     pending = submit()
-    until(lambda: pending.state.advice)
+    until(lambda: pending._state.advice)
     phone.press(phone.wait_card("The loss spiked"), "Add nodes")
     assert (pending.result(), pending.decision.decided_by) == ("grow", "human")
 

@@ -65,9 +65,10 @@ time.perf_counter() - wall, time.process_time() - cpu
 LOOP = """
 import multiprocessing
 def train():
+    time.sleep(0.03)  # for the kernel to publish that the cell has begun
     wall, cpu, own = time.perf_counter(), time.process_time(), time.thread_time()
     weight = 0.0
-    for step in range(8_000_000):
+    for step in range(2_000_000):
         weight -= 0.01 * (weight - step % 7)
     return time.perf_counter() - wall, time.process_time() - cpu, time.thread_time() - own
 def serve(pipe):
@@ -159,7 +160,7 @@ def loading():
             return value_of(kernel, kernel.send(TIMED.format(line)))
 
     ours, theirs = in_turn(
-        9, lambda: timed("%load_ext hitl_jupyter"), lambda: timed("import anywidget")
+        15, lambda: timed("%load_ext hitl_jupyter"), lambda: timed("import anywidget")
     )
     for index, name in enumerate(("`%load_ext`", "`%load_ext`, CPU")):
         yield Row(name, "ms", ours[index], theirs[index], "`import anywidget`", 1.5)
@@ -178,9 +179,11 @@ def training():
             spent.append(value_of(kernel, kernel.send("train()")))
             return spent[-1][0]
 
-        walls = in_turn(25, ours, lambda: value_of(kernel, kernel.send(ALONE))[0])
+        # Totals over many short turns: a virtual machine's speed drifts by the second.
+        pairs = [(ours(), value_of(kernel, kernel.send(ALONE))[0]) for _ in range(150)]
+        walls = map(sum, zip(*pairs, strict=True))
         assert phone.connections and not value_of(kernel, kernel.send("pipe.send(0) or q.done()"))
     name = "A training loop, with a question open and Feishu connected"
-    yield Row(name, "ms", *walls, "the loop alone", 1.01)
+    yield Row(name, "s", *walls, "the loop alone", 1.01)
     _, every, own = map(sum, zip(*spent, strict=True))
     yield Row("The same, CPU of all threads", "s", every, own, "the loop's thread", 1.01)

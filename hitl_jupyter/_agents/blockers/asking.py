@@ -8,7 +8,8 @@ from typing import Any
 from ... import _wiring
 from ..._api import notify, start
 from ..._core.model import Json
-from ..._request import UNSET, Option, Request
+from ..._option import Option
+from ..._request import UNSET, Request
 from . import records, view
 from .ledger import Ledger, Record
 from .records import BlockerDecision
@@ -71,7 +72,7 @@ def standing_deferral(blocker: Blocker, ledger: Ledger, again: bool) -> Settled 
 def ask(blocker: Blocker, request: Request, ledger: Ledger, context: object = None) -> Settled:
     pending = start(request, _context(blocker, context))
     pending.result()
-    record = records.record_of(blocker, pending.state, ledger)
+    record = records.record_of(blocker, pending._state, ledger)
     return Settled(records.recall(blocker, record, ledger), record, is_new=True)
 
 

@@ -15,7 +15,7 @@ from ..._core.errors import UsageError, one_of, suggest
 from ..._core.model import Json
 from ..._core.values import jsonable, label_of
 from ..._decisions import Decision
-from ..._request import Option
+from ..._option import Option
 from ..evidence import Captured, as_json
 from . import asking, files, request
 from .ledger import Ledger
