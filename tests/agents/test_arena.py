@@ -197,13 +197,13 @@ def test_it_sits_once_as_late_as_it_can_and_counts_those_in_time(seat, endpoint)
 )
 def test_what_it_never_sees(seat, more):
     seat(BACK)
-    assert "arena" in submit().state.local
-    assert "arena" not in submit(**more).state.local
+    assert "arena" in submit()._state.local
+    assert "arena" not in submit(**more)._state.local
 
 
 def test_it_is_off_unless_the_user_sets_it_up(endpoint, capsys):
     put(Path("hitl.yaml"), {"arena": {"panel": [{"url": endpoint.url, "model": "a"}]}})
-    assert "arena" not in submit().state.local
+    assert "arena" not in submit()._state.local
     assert "arena.panel was ignored" in capsys.readouterr().err
 
 

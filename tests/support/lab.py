@@ -88,6 +88,16 @@ class Notebook:
         self.cells.first.wait_for()
 
     def await_kernel(self):
+        """The indicator reads "idle" before there is a kernel too, and Run then does nothing."""
+        # The server can refuse this listing while a kernel is starting.
+        kernels = "fetch('/api/kernels').then(response => response.ok ? response.json() : [])"
+        until(
+            lambda: any(
+                kernel["connections"] and kernel["execution_state"] == "idle"
+                for kernel in self.page.evaluate(kernels)
+            ),
+            timeout=120,
+        )
         ready = ".jp-Notebook-ExecutionIndicator[data-status=idle]"
         self.page.locator(ready).wait_for(state="attached")
         self.page.locator(".jp-Toolbar-kernelName", has_text="Python 3").wait_for(state="attached")
