@@ -262,7 +262,7 @@ def _extend(state: State, reply: Reply, now: float) -> Step:
 
 def _answer(state: State, reply: Reply, now: float) -> Step:
     question = state.question
-    proven = replies.plain(reply.proof or "") == question.phrase
+    proven = reply.proof is not None and replies.plain(reply.proof) == question.phrase
     armed = state.armed[1] if state.armed and state.armed[0] == reply.responder else None
     if proven and armed and reply.picks is None and not reply.text:
         answer = armed
@@ -332,8 +332,10 @@ def _who(reply: Reply) -> dict[str, Json]:
 
 
 def _holds_secret(state: State, reply: Reply) -> bool:
-    said = f"{reply.text or ''} {reply.reasoning or ''}"
-    return not state.question.secret and MARK in state.redact(said) and MARK not in said
+    said = f"{reply.text or ''} {reply.reasoning or ''}".strip()
+    if not said or state.question.secret:
+        return False
+    return MARK in state.redact(said) and MARK not in said
 
 
 def _warned(state: State, reply: Reply, message: str) -> str:

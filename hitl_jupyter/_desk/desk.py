@@ -247,6 +247,7 @@ class Desk:
                     if ticket.admitted and decision.decided_by == "human":
                         self._flood.answered()
                     ticket.decided.set_result(decision)
+                    time.sleep(0.0005)  # so that the waiting code gets the GIL first
                 case Record(name, data):
                     try:
                         self._store_of(ticket).record(ticket.id, name, data, now)
