@@ -215,10 +215,8 @@ def _claimed(state: State, event: Claimed, now: float) -> Step:
         # The claim is durable already, so the code need not wait for the journal.
         effects += [Resolve(event.winner), Record("decided", event.winner)]
         for channel in state.remote if state.escalated else ():
-            if state.delivery(channel) is None:
-                error = "undelivered: the service had not responded when the question closed"
-                state, more = _delivered(state, channel, error, now)
-                effects += more
+            state, more = _last_word(state, channel, event.winner, now)
+            effects += more
     if event.reply is None:
         return state, effects
     if event.won:
@@ -228,6 +226,18 @@ def _claimed(state: State, event: Claimed, now: float) -> Step:
         return state, [*effects, Respond(event.reply, accepted)]
     state, more = _late(state, event.reply, now)
     return state, effects + more
+
+
+def _last_word(state: State, channel: str, decision: Decision, now: float) -> Step:
+    """What the log says of a channel that has not confirmed its delivery when the question ends."""
+    tries = [delivery for delivery in state.deliveries if delivery.channel == channel]
+    # A tap can overtake the response to the send, and proves that the card arrived.
+    if decision.channel == channel and all(delivery.error for delivery in tries):
+        return _delivered(state, channel, None, now)
+    if tries:
+        return state, []
+    error = "undelivered: the service had not responded when the question closed"
+    return _delivered(state, channel, error, now)
 
 
 def _heard(state: State, reply: Reply, now: float) -> Step:

@@ -56,4 +56,4 @@ def test_the_limit_on_open_questions(monkeypatch):
     with pytest.raises(hitl.UsageError, match="2 questions are open"):
         hitl.submit("C?")
     first.cancel()
-    assert not hitl.submit("C?").done()
+    assert hitl.submit("C?").cancel()

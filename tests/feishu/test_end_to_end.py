@@ -136,6 +136,15 @@ def test_a_broken_service_moves_no_deadline_and_is_shown_and_logged(phone, capsy
     phone.heal()
 
 
+def test_a_tap_that_overtakes_the_response_to_the_send_proves_the_delivery(phone):
+    phone.hang("send", after=True)
+    answer = in_background(hitl.ask, "Optimiser?", OPTIONS)
+    phone.press(phone.wait_card("Optimiser?"), "sgd")
+    assert answer.result(30) == "sgd"
+    assert [delivery["error"] for delivery in hitl.decisions()[-1].deliveries] == [None]
+    phone.heal()
+
+
 def test_a_restart_is_shown_and_logged_and_the_card_works_again(phone):
     answer = in_background(hitl.ask, "Optimiser?", OPTIONS, default="adam")
     card = phone.wait_card("Optimiser?")

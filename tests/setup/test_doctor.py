@@ -34,6 +34,12 @@ def test_a_sound_set_up_passes_from_kernel_to_tap(phone, doctor, project):
     assert [path.name for path in project.iterdir()] == ["hitl.yaml"]
 
 
+def test_a_tap_that_comes_before_the_send_returns_passes(phone, doctor):
+    phone.hang("send", after=True)
+    in_background(lambda: phone.press(phone.wait_card("hitl doctor"), "OK"))
+    assert not doctor()[1]
+
+
 @pytest.mark.parametrize("types", [True, False])
 def test_it_names_the_callback_when_cards_arrive_and_taps_do_not(phone, doctor, types):
     phone.unconfigure_callbacks()
