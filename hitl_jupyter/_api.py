@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from ._core.errors import UsageError, suggest
+from ._core.errors import UsageError, check_keywords
 from ._core.redaction import Redactor, secrets_in
 from ._request import UNSET, Request
 
@@ -27,10 +27,7 @@ def checks_keywords(function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> T:
-        for name in kwargs.keys() - known:
-            raise UsageError(
-                f"{function.__name__}() has no argument {name!r}. {suggest(name, known)}"
-            )
+        check_keywords(function.__name__, kwargs, known)
         if len(args) > code.co_argcount:
             names = " and ".join(known[: code.co_argcount])
             raise UsageError(

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ._api import Duration, checks_keywords
 from ._core.errors import UsageError
-from ._request import UNSET, Request
+from ._request import Request
 
 if TYPE_CHECKING:
     from ._guard import flow
     from ._guard.backup import Given
+
+_SHOWN = ("context", "impact", "rollback", "show", "dry_run")
 
 
 @checks_keywords
@@ -51,33 +53,9 @@ def confirm(
     its output shown. `backup`, which is paths or a function, adds "Back up, then run". The rest
     is as for `ask`.
     """
-    request = Request(
-        question,
-        default=default,
-        confirmation=True,
-        why=why,
-        key=key,
-        timeout=timeout,
-        severity=severity,
-        risk=risk,
-        reversible=reversible,
-        fallback=fallback,
-        private=private,
-        collective=collective,
-        on_block=on_block,
-        max_provisional=max_provisional,
-    )
+    asking = _asking(**locals())
     from ._guard import flow
 
-    asking = _asking(
-        request,
-        backup,
-        context=context,
-        impact=impact,
-        rollback=rollback,
-        show=show,
-        dry_run=dry_run,
-    )
     return flow.ask(*asking)[0]
 
 
@@ -109,41 +87,19 @@ def guard(
 
     Silence lets it run only with `reversible=True`. The arguments are as for `confirm`.
     """
-    request = Request(
-        question,
-        default=True if reversible else UNSET,
-        confirmation=True,
-        why=why,
-        key=key,
-        timeout=timeout,
-        severity=severity,
-        risk=risk,
-        reversible=reversible,
-        fallback=fallback,
-        private=private,
-        collective=collective,
-        on_block=on_block,
-        max_provisional=max_provisional,
-    )
+    asking = _asking(**locals(), default=True if reversible else None)
     from ._guard import flow
 
-    asking = _asking(
-        request,
-        backup,
-        context=context,
-        impact=impact,
-        rollback=rollback,
-        show=show,
-        dry_run=dry_run,
-    )
     return _Guard(functools.partial(flow.require, *asking))
 
 
-def _asking(request: Request, backup: Given | None, **extras: Any) -> tuple[flow.Look, flow.Extras]:
+def _asking(question: str, backup: Given | None, **terms: Any) -> tuple[flow.Look, flow.Extras]:
     from ._guard import flow
     from ._guard.backup import Backup
     from ._guard.preview import Preview
 
+    extras = {name: terms.pop(name) for name in _SHOWN}
+    request = Request(question, confirmation=True, **terms)
     if request.collective and backup is not None:
         raise UsageError("backup= cannot go with collective=True: every rank would make the copy.")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from ._core.errors import UsageError, one_of, suggest
+from ._core.errors import UsageError, check_keywords, one_of
 from ._core.model import RISKS
 
 
@@ -34,9 +34,7 @@ class Option:
 def _spelt(initialise: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(initialise)
     def checked(self: Option, *args: Any, **kwargs: Any) -> None:
-        known = [each.name for each in fields(Option)]
-        for name in kwargs.keys() - known:
-            raise UsageError(f"Option() has no argument {name!r}. {suggest(name, known)}")
+        check_keywords("Option", kwargs, [each.name for each in fields(Option)])
         initialise(self, *args, **kwargs)
 
     return checked

@@ -7,7 +7,7 @@ HitlError
 └── UsageError    a bad argument or setting; nobody was asked
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class HitlError(Exception):
@@ -53,6 +53,12 @@ def suggest(word: object, known: Iterable[str]) -> str:
     if near:
         return f"Did you mean {near[0]!r}?"
     return f"Choose from {', '.join(names[:12])}{', …' if len(names) > 12 else ''}."
+
+
+def check_keywords(function: str, given: Iterable[str], known: Sequence[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise UsageError(f"{function}() has no argument {name!r}. {suggest(name, known)}")
 
 
 def one_of(name: str, value: object, known: Iterable[str]) -> str:
