@@ -11,7 +11,8 @@ import socket
 import tempfile
 import threading
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
+from concurrent.futures import TimeoutError as FutureTimeout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from .._pending import Pending
 
 ADDRESS = "HITL_NOTEBOOK_SOCKET"
+_READING = 1.5  # the desk waits meanwhile, and a chat service wants its response within 3 s
 
 
 @functools.cache
@@ -38,6 +40,8 @@ class Guest:
     def __init__(self, send: Callable[[Json], None]) -> None:
         self._deliver = send
         self._pending: Pending | None = None
+        self._readings: dict[str, Future[Json]] = {}
+        self._receiver = threading.current_thread()
 
     def _send(self, message: Json) -> None:
         # Not on the desk's thread, which a stopped worker would then hold up.
@@ -48,17 +52,34 @@ class Guest:
         with contextlib.suppress(RuntimeError):  # at exit, the closing line tells the worker
             _post_office().submit(deliver)
 
+    def _read(self, text: str) -> Json:
+        # An earlier run's correction is read on the thread that would bring the response.
+        if threading.current_thread() is self._receiver:
+            return text
+        reading = self._readings[text] = Future()
+        self._send({"read": text})
+        try:
+            result = reading.result(_READING)
+        except FutureTimeout:
+            raise ValueError("the worker, which reads it, did not respond. Try again") from None
+        if "refused" in result:
+            raise ValueError(result["refused"])
+        return result["value"]
+
     def received(self, message: Json) -> None:
         from .._pending import Pending
         from . import wire
 
         if "ask" in message:
             try:
-                self._pending = Pending(*wire.request_in(message))
+                self._pending = Pending(*wire.request_in(message, self._read))
             except HitlError as error:
                 self._send({"error": str(error), "kind": type(error).__name__})
                 return
             self._pending._observe(lambda state, folder: self._send(wire.news(state, folder)))
+        elif "read" in message:
+            if reading := self._readings.pop(message["read"], None):
+                reading.set_result(message)
         elif self._pending is not None:
             self._pending._cancel(str(message["cancel"]))
 

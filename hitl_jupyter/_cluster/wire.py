@@ -1,5 +1,6 @@
 """What a worker and the notebook that started it say to each other. All of it is plain JSON."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -19,8 +20,11 @@ def asking(question: Question, request: Request) -> Json:
     return {"ask": codec.dump_question(question), "context": context, "terms": terms}
 
 
-def request_in(message: Json) -> tuple[Request, list[Block]]:
-    """The worker's objects stay with the worker, which gets positions and text back."""
+def request_in(message: Json, read: Callable[[str], Json]) -> tuple[Request, list[Block]]:
+    """The worker's objects stay with the worker, which gets positions and text back.
+
+    `read` has the worker apply a type of its own.
+    """
     question = codec.load_question(message["ask"], message["context"])
     options = [
         Option(c.value, c.label, consequence=c.consequence, risk=c.risk, reversible=c.reversible)
@@ -28,6 +32,11 @@ def request_in(message: Json) -> tuple[Request, list[Block]]:
     ]
     confirms, default = question.kind == "confirm", question.default
     chosen: Any = UNSET if default is None else default.value
+
+    def own_type(text: str) -> Json:
+        return read(text)
+
+    own_type.__name__ = question.type or "str"
     request = Request(
         question.text,
         None if confirms else options or None,
@@ -38,7 +47,7 @@ def request_in(message: Json) -> tuple[Request, list[Block]]:
         key=question.key,
         severity=question.severity,
         risk=question.risk,
-        type=_TYPES.get(question.type or "", str) if question.takes_text else None,
+        type=_TYPES.get(own_type.__name__, own_type) if question.takes_text else None,
         multiple=question.multiple,
         other=question.other,
         private=question.private,

@@ -92,7 +92,7 @@ class Delegation:
         self._message = wire.asking(
             replace(question, context=_context.snapshot(context, redact)), request
         )
-        self._line = line
+        self._line, self._request = line, request
         self.ticket = Ticket(State(question, None), [], lambda: None)
         self.folder = RunFolder(Path())
         self.cell_run: object = None
@@ -123,6 +123,9 @@ class Delegation:
                 ticket.posted.set_exception(kind(problem))
             ticket.conclude(Decision("cancelled", time.time(), reasoning=problem))
             return
+        if "read" in message:
+            self._read(message["read"])
+            return
         state = wire.state_in(message, ticket.state)
         self.folder = RunFolder(Path(message["folder"]))
         ticket.state = replace(state, decision=ticket.state.decision)
@@ -131,3 +134,9 @@ class Delegation:
         ticket.watch(ticket.state)
         if not ticket.posted.done():
             ticket.posted.set_result(None)
+
+    def _read(self, text: str) -> None:
+        try:
+            self._line.send({"read": text, "value": self._request.parse(text)})
+        except ValueError as why:
+            self._line.send({"read": text, "refused": str(why)})

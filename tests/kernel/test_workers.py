@@ -16,6 +16,14 @@ def work(name):
     options = [hitl.Option(range(n), f"{name}{n}") for n in (1, 2)]
     return hitl.ask(f"Worker {name}?", options, context={"pid": os.getpid()})
 
+def even(text):
+    if int(text) % 2:
+        raise ValueError("it must be even")
+    return range(int(text))
+
+def typed(_):
+    return hitl.ask("Batch?", type=even)
+
 def guarded(_):
     with hitl.guard("Delete?"):
         return "ran"
@@ -43,6 +51,18 @@ def test_multiprocessing(kernel, project, method):
     kernel.run("pool.terminate()")
     until(lambda: hitl.decisions()[-1].status == "cancelled")
     assert len({decision.run for decision in hitl.decisions()}) == 1
+
+
+def test_text_that_the_workers_own_type_refuses_is_asked_again(kernel, project):
+    (project / "tasks.py").write_text(WORK)
+    cell = kernel.send(
+        "import multiprocessing, tasks\nmultiprocessing.Pool(1).map(tasks.typed, [0])"
+    )
+    dialog = kernel.dialog()
+    kernel.reply(dialog, action="answer", text="3")
+    assert "it must be even" in kernel.outcome()["message"]
+    kernel.reply(dialog, action="answer", text="4")
+    assert kernel.finish(cell).result == "[range(0, 4)]"
 
 
 def test_joblib_follows_the_notebooks_presence(phone, project, tmp_path_factory):

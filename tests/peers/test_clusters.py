@@ -97,6 +97,13 @@ def test_dask_workers_with_no_shared_disk(binaries, run, tmp_path, tmp_path_fact
         kernel.click(kernel.dialog(), "Deny")
         assert kernel.finish(denied).reply["ename"] == "Denied"
 
+        code = "client.submit(lambda: hitl.ask('Bytes?', type=bytes.fromhex)).result()"
+        typed, dialog = kernel.send(code), kernel.dialog()
+        kernel.reply(dialog, action="answer", text="zz")
+        assert "hexadecimal" in kernel.outcome()["message"]
+        kernel.reply(dialog, action="answer", text="6869")
+        assert kernel.finish(typed).result == "b'hi'"
+
         kernel.run("future = client.submit(work, 3)")
         kernel.dialog()
         for process in workers:
@@ -104,5 +111,5 @@ def test_dask_workers_with_no_shared_disk(binaries, run, tmp_path, tmp_path_fact
         until(lambda: hitl.decisions()[-1].status == "cancelled")
     finally:
         kernel.close()
-    assert [d.status for d in hitl.decisions()] == ["answered"] * 3 + ["cancelled"]
+    assert [d.status for d in hitl.decisions()] == ["answered"] * 4 + ["cancelled"]
     assert list(elsewhere.rglob("*.jsonl")) == []
