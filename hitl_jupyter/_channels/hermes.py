@@ -10,6 +10,7 @@ from pathlib import Path
 from .._core.model import Json
 from .._core.protocols import ChannelError
 from .chat import harness
+from .chat.board import Note
 from .chat.channel import Chat
 from .chat.mcp_client import Client
 from .chat.message import Message
@@ -56,6 +57,9 @@ class Hermes(Chat):
         fresh = [row for row in rows if int(row["id"]) > self._newest]
         self._newest = max([self._newest, *(int(row["id"]) for row in fresh)])
         return [_message(row) for row in fresh if row.get("role") == "user"]
+
+    def _rewind(self, note: Note) -> None:
+        self._newest = 0
 
     def _rest(self) -> None:
         self._server.close()

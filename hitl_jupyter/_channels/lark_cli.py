@@ -31,7 +31,6 @@ class LarkCli(Chat):
         super().__init__(folder, audience.allowed, redact)
         self.has_other_talk = audience.is_group
         self._program, self._audience = program, audience
-        self._chat: str | None = None  # a direct chat's id comes only from sending to it
         self._places: dict[str, int] = {}  # each listed message's place in the chat
         self._start = self._last_read = 0.0
 
@@ -63,6 +62,10 @@ class LarkCli(Chat):
         self._places = dict(list(self._places.items())[-_KEPT:])
         self._last_read = began
         return messages
+
+    def _rewind(self, note: Note) -> None:
+        self._chat, self._places = note.chat, {}
+        self._start = min(self._start or note.began, note.began - _SKEW)
 
     def _pause(self, age: float, is_open: bool) -> float:
         """Each read spends the same quota as the app's own."""

@@ -18,7 +18,7 @@ from .._core.times import to_iso
 from .chat.board import Note
 from .chat.channel import Chat
 from .chat.message import Message
-from .feishu.web import loads
+from .http import loads
 
 _LONGEST = 2**20
 

@@ -41,17 +41,21 @@ class Relay:
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._carried: dict[str, _Carried] = {}
         self._next_beat = 0.0
+        for name in files.names(spool.sending):  # the last relay did not get to them
+            self._pass_on(name)
 
     def step(self) -> None:
         if time.monotonic() >= self._next_beat:
             self._next_beat = time.monotonic() + _BEAT
             self._spool.beat()
-        while not self._jobs.empty():
-            self._jobs.get()()
+        self._catch_up()
         for name in files.names(self._spool.requests):
             if request := files.read(self._spool.requests / name):
                 self._carry(name, request)
         for name in files.names(self._spool.notices):
+            self._spool.sending.mkdir(exist_ok=True)
+            # Moved first, so that an update which is written meanwhile stays for the next look.
+            (self._spool.notices / name).replace(self._spool.sending / name)
             self._pass_on(name)
 
     def close(self) -> None:
@@ -60,6 +64,11 @@ class Relay:
             courier.close()
         for courier in self._couriers:
             courier.join(2.0)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        while not self._jobs.empty():
+            self._jobs.get()()
 
     def _carry(self, name: str, request: Json) -> None:
         run = RunFolder(self._spool.root / request["run"])
@@ -145,11 +154,15 @@ class Relay:
         files.remove(self._spool.reports / name)
 
     def _pass_on(self, name: str) -> None:
-        path = self._spool.notices / name
-        with contextlib.suppress(KeyError, TypeError, OSError):
-            # Renamed first, so that an update which is written meanwhile stays for the next look.
-            data = files.read(taken := path.replace(path.with_name(f".{name}")))
-            files.remove(taken)
+        path = self._spool.sending / name
+        data = files.read(path)
+
+        def done(error: str | None) -> None:
+            if error is None and files.read(path) == data:
+                files.remove(path)
+            self._say(f"notice: {error or 'sent'}")
+
+        with contextlib.suppress(KeyError, TypeError):
             blocks = [
                 Block(**block | {"rows": tuple(map(tuple, block["rows"]))})
                 for block in data["context"]
@@ -157,9 +170,8 @@ class Relay:
             notice = Notice(
                 **data | {"key": name, "context": tuple(blocks), "origin": Origin(**data["origin"])}
             )
-            self._couriers[0].carry(
-                Errand(notice, lambda error: self._say(f"notice: {error or 'sent'}")), notice
-            )
+            errand = Errand(notice, lambda error: self._jobs.put(functools.partial(done, error)))
+            self._couriers[0].carry(errand, notice)
 
 
 def _modified(run: RunFolder) -> int:

@@ -30,6 +30,11 @@ class Spool:
     def notices(self) -> Path:
         return self._folder / "notices"
 
+    @property
+    def sending(self) -> Path:
+        """The notices that a relay has taken, until they have been delivered."""
+        return self._folder / "sending"
+
     def beat(self) -> None:
         files.replace(self._folder / "alive", lease.holder(os.getpid()))
 

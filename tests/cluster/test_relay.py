@@ -90,6 +90,18 @@ def test_restarts_neither_lose_nor_repeat_a_card(node, relay, sim, run):
     assert len(sim.cards()) == 2
 
 
+def test_a_notice_in_flight_outlives_a_kill(node, relay, sim, run):
+    sim.hang("send")
+    first = relay()
+    run.finish(node("hitl.notify('Epoch 10 done')"))
+    sim.wait_for(lambda: any(call.endpoint == "send" for call in sim.calls))
+    first.kill()
+    first.wait()
+    sim.heal()
+    relay()
+    sim.wait_card("Epoch 10 done")
+
+
 def test_a_killed_askers_card_is_closed(node, relay, sim):
     relay()
     asker = node("hitl.confirm('Delete?')")

@@ -127,6 +127,26 @@ def test_the_question_arrives_once_after_an_outage(rig):
     assert len(rig.arrived()) == 1
 
 
+@on(*[rig for rig in HEARING if rig.has_quotes])
+def test_a_relay_that_is_restarted_takes_up_its_message(rig, run):
+    first = run.start_hitl("relay")
+    code = "print(hitl.ask('Optimiser?', ['adam', 'sgd'], default='adam'))"
+    asker = run.start_script(code, env={"HITL_TRANSPORT": "relay"})
+    until(lambda: any(e["channel"] == rig.name and not e["error"] for e in events("delivery")))
+    first.kill()
+    first.wait()
+    is_kept = rig.name != "openclaw"  # which tells of a message only as it comes
+    if is_kept:
+        rig.say("sgd", quoting="Optimiser?")
+    run.start_hitl("relay")
+    if not is_kept:
+        until(lambda: rig.say("sgd", quoting="Optimiser?") or asker.poll() is not None)
+
+    assert run.finish(asker).stdout == "sgd\n"
+    arrival(rig, "Answered")
+    assert sum("adam" in text and "Answered" not in text for text in rig.arrived()) <= 1
+
+
 @on(*rigs.ALL)
 def test_closing_tells_the_chat_and_leaves_nothing_running(rig):
     before = {*psutil.Process().children()}, {*threading.enumerate()}

@@ -148,6 +148,17 @@ def test_many_notices_with_one_key_are_one_message(chat):
     assert len(chat.sent()) == 1
 
 
+def test_a_held_notice_that_fails_is_tried_again(chat, monkeypatch, caplog, capsys):
+    monkeypatch.setattr("hitl_jupyter._channels.notices._RETRY", 0.1)
+    hitl.notify("Step 1", key="progress")
+    until(lambda: chat.sent("Step 1"))
+    chat.faults["editMessageText"] = 502, "Bad Gateway"
+    hitl.notify("Step 2", key="progress")
+    until(lambda: "notice was not delivered" in caplog.text or "notice" in capsys.readouterr().err)
+    chat.faults.clear()
+    assert until(lambda: chat.sent("Step 2"))
+
+
 def test_setup_pairs_by_a_code_and_doctor_gets_a_tap(bot, run, use):
     use({"TELEGRAM_API_URL": bot.url})
     bot.say("an old message", STRANGER)

@@ -26,6 +26,8 @@ class Note:
     began: float  # when sending began
     sent: float | None = None
     message_id: str | None = None
+    chat: str | None = None
+    told: str | None = None  # the outcome that the chat has had
     closed: float | None = None
     watched: bool = True  # its owner is reading the chat
 

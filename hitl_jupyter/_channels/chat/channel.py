@@ -12,9 +12,9 @@ from typing import Literal
 from ..._core import present
 from ..._core.model import Notice, Outcome, State
 from ..._core.protocols import ChannelError, Sink
-from ..feishu.notices import Deliver, Notices
+from ..notices import Deliver, Notices
 from . import text
-from .board import LEASE, Board, Note
+from .board import LEASE, Board, Note, digest
 from .message import Message
 from .routing import Router
 from .words import say
@@ -31,6 +31,7 @@ class Chat(ABC):
     # People say other things there, so only an option's name counts as a bare reply.
     has_other_talk = False
     notice_burst = 1
+    _chat: str | None = None  # its id, for a transport that learns it only by sending
 
     def __init__(
         self, folder: Path | None, allowed: tuple[str, ...], redact: Callable[[str], str]
@@ -38,7 +39,7 @@ class Chat(ABC):
         """`folder` is shared by this user's processes that use the same chat."""
         self._board, self._allowed, self._redact = Board(folder), allowed, redact
         self._states: dict[str, State] = {}
-        self._told: dict[str, object] = {}  # what the chat last got of each question
+        self._drawn: dict[str, object] = {}  # for a transport that edits its messages
         self._failures: dict[str, ChannelError] = {}
         self._reported: dict[str, str | None] = {}
         self._problem: str | None = None
@@ -61,15 +62,18 @@ class Chat(ABC):
         """Stop reading, until `_read` is next called."""
         return
 
+    def _rewind(self, note: Note) -> None:
+        """Have `_read` give again what was written since this question, where the chat keeps it."""
+        return
+
     def _ask(self, state: State) -> str | None:
         return self._send(self._text_of(state))
 
     def _update(self, state: State, note: Note) -> None:
         """Called on every change. Each message is a new one, so only an outcome is worth it."""
-        news = state.decision, state.review
-        if self._told.get(note.question_id, (None, None)) != news:
+        if note.told != _news(state):
             self._tell_outcome(state)
-            self._told[note.question_id] = news
+            self._board.put(replace(self._board.own[note.question_id], told=_news(state)))
 
     def _tell_outcome(self, state: State) -> None:
         self._send(self._text_of(state))
@@ -96,7 +100,7 @@ class Chat(ABC):
 
     def show(self, state: State) -> None:
         name = state.question.id
-        note = self._board.own.get(name)
+        note = self._board.own.get(name) or self._take_over(state)
         try:
             if note is None or note.sent is None:
                 self._deliver(state)
@@ -130,7 +134,7 @@ class Chat(ABC):
                     self._board.put(replace(note, watched=False))
         else:
             self._rest()
-        pause = min(pause, self._release_notices() - self._sink.now())
+        pause = min(pause, self._notices.release(self._sink.now()) - self._sink.now())
         return None if math.isinf(pause) else max(0.0, pause)
 
     def close(self) -> None:
@@ -138,7 +142,16 @@ class Chat(ABC):
             if note.watched:
                 self._board.put(replace(note, closed=note.closed or time.time(), watched=False))
         self._rest()
-        self._release_notices(everything=True)
+        self._notices.release(self._sink.now(), everything=True)
+
+    def _take_over(self, state: State) -> Note | None:
+        """The message that a dead rank, or a relay before its restart, has sent already."""
+        note = self._board.notes().get(state.question.id) if state.resumed else None
+        if note is None or note.sent is None:
+            return None
+        self._rewind(note)
+        self._next_read = 0.0
+        return replace(note, closed=None if state.is_open else note.closed, watched=True)
 
     def _deliver(self, state: State) -> None:
         question, decision = state.question, state.decision
@@ -155,8 +168,8 @@ class Chat(ABC):
         except BaseException:
             self._board.put(replace(note, closed=note.began, watched=False))
             raise
-        self._told.setdefault(question.id, (decision, state.review))
-        self._keep(state, replace(note, sent=time.time(), message_id=message_id))
+        note = replace(note, message_id=message_id, chat=self._chat, told=_news(state))
+        self._keep(state, replace(note, sent=time.time()))
         self._next_read = 0.0
 
     def _keep(self, state: State, note: Note) -> None:
@@ -170,7 +183,7 @@ class Chat(ABC):
             for known in (
                 self._board.own,
                 self._states,
-                self._told,
+                self._drawn,
                 self._failures,
                 self._reported,
             ):
@@ -199,12 +212,6 @@ class Chat(ABC):
                 self._reported[name] = trouble
                 self._sink.report(name, self.name, trouble)
 
-    def _release_notices(self, *, everything: bool = False) -> float:
-        try:
-            return self._notices.release(self._sink.now(), everything=everything)
-        except ChannelError:  # that one is dropped, and the others get their turn later
-            return self._sink.now() + _AFTER_FAILURE
-
     def _text_of(self, state: State) -> str:
         words = text.question(state, self._how(state)) if state.is_open else text.outcome(state)
         return self._redact(state.redact(words))
@@ -222,3 +229,12 @@ class Chat(ABC):
             say(language, "reply_with_id" if needs_id else "reply_or_id", id=question.id),
             say(language, "type_stop" if state.deadline is None else "type_more"),
         ]
+
+
+def _news(state: State) -> str | None:
+    """Changes when there is a new outcome to tell, and is the same in every process."""
+    if state.decision is None:
+        return None
+    review = state.review
+    verdict = review and (review.verdict, review.answer and review.answer.label)
+    return digest(f"{state.decision.status} {verdict}")

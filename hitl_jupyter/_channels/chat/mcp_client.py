@@ -14,7 +14,7 @@ from typing import IO
 
 from ..._core.model import Json
 from ..._core.protocols import ChannelError
-from ..feishu.web import loads
+from ..http import loads
 from .program import Program, end, one_line
 
 

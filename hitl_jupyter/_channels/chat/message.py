@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from ..._core import replies
 from ..._core.model import Reply
-from ..feishu.naming import COMMANDS
-from ..feishu.naming import _split as split_id
+from ..addressing import COMMANDS, split_id
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._core.model import Json
+from ..http import TIMEOUT, dumps
 from .errors import ServiceError
-from .web import TIMEOUT, Web, dumps, patiently
+from .web import Web, patiently
 
 SEND = "im:message:send_as_bot"
 READ = "im:message:readonly"

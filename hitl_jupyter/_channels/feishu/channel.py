@@ -10,6 +10,8 @@ from typing import Literal
 
 from ..._core.model import Json, Notice, State
 from ..._core.protocols import Sink
+from ..http import TIMEOUT
+from ..notices import Deliver, Notices
 from . import messages, schedule, taps
 from .aftermath import Aftermath
 from .api import Api, Credentials
@@ -18,12 +20,10 @@ from .audience import Audience, seal
 from .cards import Reach, notice_card
 from .errors import ServiceError
 from .listener import Listener
-from .notices import Deliver, Notices
 from .post import Post
 from .presses import Presses
 from .reader import Awaited, Reader, Wait
 from .register import Register
-from .web import TIMEOUT
 from .words import say
 
 _CARD_LASTS = 14 * 86400

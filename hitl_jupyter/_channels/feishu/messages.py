@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from ..._core.model import Json
+from ..http import loads
 from . import titles
-from .web import loads
 
 
 @dataclass(frozen=True)

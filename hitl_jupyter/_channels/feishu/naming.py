@@ -1,25 +1,16 @@
 """Reads which card a chat message names, and the reply that it holds."""
 
-import re
-import unicodedata
-
 from ..._core import replies
-from ..._core.model import Action, Reply
+from ..._core.model import Reply
+from ..addressing import COMMANDS, PHRASE, split_id
 from . import taps
 from .history import History
 from .messages import Message
 from .register import Posted, Register
 
-COMMANDS: dict[str, Action] = {"/more": "extend", "/stop": "stop"}
-
-# Ids have no vowels, which keeps "model-2 please" from being taken for one.
-_ID = r"[b-df-hj-np-tv-z][b-df-hj-np-tv-z0-9]{4}-[0-9]+"
-_LEADING_ID = re.compile(rf"#?({_ID})(?![a-z0-9.-])[\s:,]*(\S.*)", re.IGNORECASE | re.DOTALL)
-_PHRASE = re.compile(rf"approve ({_ID})")
-
 
 def leading_id(message: Message) -> str | None:
-    return _split(message.text)[0]
+    return split_id(message.text)[0]
 
 
 def named(
@@ -50,9 +41,9 @@ def quotes_nothing(message: Message, history: History) -> bool:
 
 
 def reply_in(message: Message, posted: Posted, *, is_named: bool = True) -> Reply:
-    text = _split(message.text)[1]
+    text = split_id(message.text)[1]
     words = replies.plain(text)
-    is_phrase = _PHRASE.fullmatch(words) is not None
+    is_phrase = PHRASE.fullmatch(words) is not None
     return Reply(
         posted.question_id,
         taps.CHANNEL,
@@ -81,13 +72,3 @@ def _behind_hint(message: Message, history: History) -> Message | None:
     """If the message quotes a bot's hint, the message that drew that hint."""
     hint = history.get(message.parent_id)
     return history.get(hint.parent_id) if hint and not hint.from_user else None
-
-
-def _split(text: str) -> tuple[str | None, str]:
-    """The id that the text starts with, if any, and the rest."""
-    if phrase := _PHRASE.fullmatch(replies.plain(text)):
-        return phrase[1], text
-    # Character for character, since the rest may be a value and must arrive as it was typed.
-    narrow = "".join(c if len(n := unicodedata.normalize("NFKC", c)) != 1 else n for c in text)
-    match = _LEADING_ID.fullmatch(narrow)
-    return (match[1].lower(), text[match.start(2) :]) if match else (None, text)

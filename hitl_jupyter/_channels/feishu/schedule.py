@@ -1,7 +1,5 @@
 """When to call the service unasked. A free tenant has 10,000 calls a month, for all its apps."""
 
-from dataclasses import dataclass
-
 QUICK = 8.0
 _QUICK_FOR = 300.0
 _SLOWEST = 1800.0
@@ -17,20 +15,3 @@ def pause_while_open(age: float) -> float:
 def pause_while_unreviewed(age: float) -> float:
     """No code waits for a review, so the pause doubles each time."""
     return min(max(QUICK, age), _SLOWEST)
-
-
-@dataclass
-class Pace:
-    """Allows a burst of updates, a second apart, and then one every five minutes."""
-
-    burst: int
-    _last: float = -float("inf")
-    _rested: float = -float("inf")  # when the whole burst will be allowed again
-
-    @property
-    def due(self) -> float:
-        return max(self._last + 1.0, self._rested - (self.burst - 1) * 300.0)
-
-    def spend(self, now: float) -> None:
-        self._last = now
-        self._rested = min(max(self._rested, now) + 300.0, now + self.burst * 300.0)

@@ -13,11 +13,11 @@ from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 from ..._core.model import Json
+from ..http import dumps, is_local, loads
 from . import frames
 from .api import Api
 from .errors import ServiceError
 from .frames import Frame
-from .web import dumps, is_local, loads
 
 # Takes an event, and a function to call with the response, or None, within three seconds.
 Handler = Callable[[dict[str, Json], Callable[[Json], None]], None]

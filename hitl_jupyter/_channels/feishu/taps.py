@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import get_args
 
 from ..._core.model import Action, Json, Reply
-from .web import dumps, loads
+from ..http import dumps, loads
 from .words import say
 
 CHANNEL = "feishu"

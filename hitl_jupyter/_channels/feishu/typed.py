@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..._core import replies
 from ..._core.model import Question, Reply
 from ..._core.protocols import Sink
+from ..addressing import COMMANDS
 from . import naming
 from .api import Api
 from .audience import Audience
@@ -56,7 +57,7 @@ class Typed:
             return True
         # People talk in a group, so there only an option's name is taken for an answer.
         return not message.parent_id and any(
-            replies.plain(message.text) in naming.COMMANDS
+            replies.plain(message.text) in COMMANDS
             or replies.match(question, message.text) is not None
             for question in questions.values()
         )

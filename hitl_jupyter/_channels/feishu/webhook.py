@@ -9,11 +9,12 @@ from typing import Literal
 
 from ..._core.model import Json, Notice, State
 from ..._core.protocols import Sink
+from ..http import TIMEOUT
+from ..notices import Notices
 from .cards import WEBHOOK_BYTES, Detail, Reach, notice_card, question_card
 from .errors import ServiceError
-from .notices import Notices
 from .post import with_less
-from .web import TIMEOUT, Web, patiently
+from .web import Web, patiently
 
 _KEPT = 500
 # Unlike an app, a custom bot has no way to say that two requests are the same message.

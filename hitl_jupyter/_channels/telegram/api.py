@@ -35,10 +35,7 @@ class Bot:
         self._http.close()
 
     def _post(self, method: str, **request: Any) -> Json:
-        try:
-            status, body = self._http.post(f"{self._base}/{method}", **request)
-        except ChannelError as error:  # as a plain one, since its class is Feishu's
-            raise ChannelError(str(error), retry=error.retry) from None
+        status, body = self._http.post(f"{self._base}/{method}", **request)
         if body.get("ok"):
             return body.get("result")
         detail = str(body.get("description") or f"HTTP {status}")[:200]

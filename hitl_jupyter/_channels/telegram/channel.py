@@ -13,7 +13,7 @@ from ..chat import board, text
 from ..chat.board import Note
 from ..chat.channel import Chat
 from ..chat.message import Message
-from ..feishu.notices import Deliver
+from ..notices import Deliver
 from . import keyboard
 from .api import Bot
 from .updates import Updates
@@ -39,17 +39,17 @@ class Telegram(Chat):
         self.has_other_talk = chat.startswith("-")
         allowed = allowlist or (() if self.has_other_talk else (chat,))
         super().__init__(root / board.digest(f"{bot.identity} {chat}"), allowed, redact)
-        self._bot, self._chat, self._updates = bot, chat, Updates(bot, root)
+        self._bot, self._to, self._updates = bot, chat, Updates(bot, root)
 
     def probe(self) -> str:
         try:
             name = self._bot.call("getMe")["username"]
-            self._bot.call("getChat", chat_id=self._chat)
+            self._bot.call("getChat", chat_id=self._to)
             if self._bot.call("getWebhookInfo").get("url"):
                 raise ChannelError("a webhook takes this bot's replies. Give hitl a bot of its own")
         finally:
             self._bot.close()
-        return f"the bot @{name} knows the chat {self._chat}"
+        return f"the bot @{name} knows the chat {self._to}"
 
     def close(self) -> None:
         super().close()
@@ -61,11 +61,11 @@ class Telegram(Chat):
         self._bot.close()
 
     def _send(self, words: str, **more: Json) -> str | None:
-        sent = self._bot.call("sendMessage", chat_id=self._chat, text=words, **_PLAIN, **more)
+        sent = self._bot.call("sendMessage", chat_id=self._to, text=words, **_PLAIN, **more)
         return str(sent["message_id"])
 
     def _edit(self, message_id: str | None, words: str, **more: Json) -> None:
-        where = {"chat_id": self._chat, "message_id": int(message_id or 0)}
+        where = {"chat_id": self._to, "message_id": int(message_id or 0)}
         self._bot.call("editMessageText", **where, text=words, **_PLAIN, **more)
 
     def _ask(self, state: State) -> str | None:
@@ -73,14 +73,14 @@ class Telegram(Chat):
         message_id = self._send(words, reply_markup=markup)
         if state.is_open and not state.question.private:
             self._send_photos(state.question.context)
-        self._told[state.question.id] = words, markup
+        self._drawn[state.question.id] = words, markup
         return message_id
 
     def _update(self, state: State, note: Note) -> None:
         words, markup = drawing = self._drawing(state)
-        if self._told.get(note.question_id) != drawing:
+        if self._drawn.get(note.question_id) != drawing:
             self._edit(note.message_id, words, reply_markup=markup)
-            self._told[note.question_id] = drawing
+            self._drawn[note.question_id] = drawing
 
     def _drawing(self, state: State) -> tuple[str, Json]:
         rows = keyboard.buttons(state) if self._allowed else []
@@ -120,10 +120,13 @@ class Telegram(Chat):
     def _send_photos(self, context: Sequence[Block]) -> None:
         for block in [block for block in context if block.kind == "image"][:_PHOTOS]:
             with contextlib.suppress(ChannelError):  # the text has arrived, and says "(image)"
-                self._bot.send_photo(self._chat, base64.b64decode(block.text), block.mime)
+                self._bot.send_photo(self._to, base64.b64decode(block.text), block.mime)
 
     def _read(self) -> list[Message]:
         return list(filter(None, (self._message(*each) for each in self._updates.read())))
+
+    def _rewind(self, note: Note) -> None:
+        self._updates.rewind()
 
     def _pause(self, age: float, is_open: bool) -> float:
         return 0.2 if is_open else 1.0  # only a folder is read
@@ -145,7 +148,7 @@ class Telegram(Chat):
         tap = update.get("callback_query")
         item = (tap or update).get("message") or {}
         sender = (tap or item).get("from") or {}
-        if str(item.get("chat", {}).get("id")) != self._chat or "id" not in sender:
+        if str(item.get("chat", {}).get("id")) != self._to or "id" not in sender:
             return None
         message = Message(str(item["message_id"]), "", str(sender["id"]), fetched)
         if tap is not None:

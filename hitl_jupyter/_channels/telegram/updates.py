@@ -38,6 +38,9 @@ class Updates:
         self._seen = {path.name for path in paths}
         return fresh
 
+    def rewind(self) -> None:
+        self._seen = set()
+
     @property
     def problem(self) -> str | None:
         """Why the last poll failed, whichever process made it."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..web import dumps
+from ...http import dumps
 from ..words import say
 from .elements import Element
 

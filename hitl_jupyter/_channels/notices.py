@@ -6,9 +6,8 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..._core.model import Notice
-from .errors import ServiceError
-from .schedule import Pace
+from .._core.model import Notice
+from .._core.protocols import ChannelError
 
 _log = logging.getLogger("hitl_jupyter")
 _KEYS = 500
@@ -18,9 +17,26 @@ Deliver = Callable[[Notice], None]
 
 
 @dataclass
+class _Pace:
+    """Allows a burst of updates, a second apart, and then one every five minutes."""
+
+    burst: int
+    _last: float = -float("inf")
+    _rested: float = -float("inf")  # when the whole burst will be allowed again
+
+    @property
+    def due(self) -> float:
+        return max(self._last + 1.0, self._rested - (self.burst - 1) * 300.0)
+
+    def spend(self, now: float) -> None:
+        self._last = now
+        self._rested = min(max(self._rested, now) + 300.0, now + self.burst * 300.0)
+
+
+@dataclass
 class _Topic:
     deliver: Deliver
-    pace: Pace
+    pace: _Pace
     level: str = ""
     held: Notice | None = None
     retry_at: float = 0.0
@@ -35,7 +51,7 @@ class Notices:
 
     def offer(self, notice: Notice, now: float) -> None:
         if notice.key not in self._topics:
-            self._topics[notice.key] = _Topic(self._open_topic(), Pace(self._burst))
+            self._topics[notice.key] = _Topic(self._open_topic(), _Pace(self._burst))
         topic = self._topics[notice.key]
         self._topics.move_to_end(notice.key)
         # A run that was going well and has now failed is news that cannot wait.
@@ -71,8 +87,8 @@ def _release(topic: _Topic, now: float) -> None:
         return
     try:
         _deliver(topic, notice, now)
-    except ServiceError as error:
+    except ChannelError as error:
         if not (error.retry and topic.retry_at):
-            _log.warning("hitl: a notice did not reach Feishu: %s", error)
+            _log.warning("hitl: a notice was not delivered: %s", error)
         if error.retry:
             topic.held, topic.retry_at = notice, now + max(_RETRY, error.after)
