@@ -6,7 +6,7 @@ import os
 import re
 
 from ._api import Duration, checks_keywords, start
-from ._core.errors import UsageError
+from ._core.errors import Unanswered, UsageError
 from ._core.words import say
 from ._request import Request
 
@@ -42,5 +42,8 @@ def secret(name: str, *, timeout: Duration | None = None) -> str:
         # With no keyboard there is no way to answer, so waiting would only waste the machine.
         timeout=1 if runtime.front.is_headless() else timeout,
     )
-    runtime.secrets[name] = value = start(request, None).result()
+    try:
+        runtime.secrets[name] = value = start(request, None).result()
+    except Unanswered as error:
+        raise Unanswered(f"{error} Set {name} in the environment, and run it again.") from None
     return Secret(value)

@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from support.processes import Processes
@@ -7,6 +8,9 @@ from hitl_jupyter import _wiring
 from hitl_jupyter._demo.simulator import Simulator
 
 _OURS = ("HITL_", "FEISHU_", "TELEGRAM_", "EXPERIMENT_GRILL_", "JPY_", "SLURM_", "JUPYTER_")
+
+# A background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -64,7 +64,7 @@ def capture(
     else:
         status, output = finished.status or 0, finished.output.rstrip()
         if finished.status is None:
-            status, output = 124, f"{output}\n[stopped after {times.span(limit)}]"
+            status, output = 124, f"{output}\n[stopped after {limit:g} s]"
     redact = _wiring.current().redactor()
     output = _REDRAWN.sub("", _COLOURS.sub("", output)).replace("\r", "")
     shown = words if isinstance(words, str) else shlex.join(words)

@@ -5,18 +5,31 @@ The tool says what to ask. It has no say in what silence means: that always bloc
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from .._api import Duration, checks_keywords, start
 from .._core import times
 from .._core.errors import UsageError, one_of
 from .._core.model import Block
-from .._core.replies import yes_or_no
+from .._core.replies import plain, yes_or_no
 from .._option import Option
 from .._request import Request
 from .fields import Fields, as_list
 
 INPUT_TYPES = ("text", "choice", "multi_choice", "confirmation")
+_IDLE = (
+    "keep",
+    "keep it",
+    "skip",
+    "wait",
+    "not now",
+    "later",
+    "do nothing",
+    "保留",
+    "跳过",
+    "等待",
+)
 
 
 @checks_keywords
@@ -73,7 +86,7 @@ def request_for(
         raise UsageError(f"inputType {kind!r} needs options to choose from.")
     return Request(
         text,
-        [_option(item, risk) for item in options] or None,
+        _options(options, risk) or None,
         multiple=kind == "multi_choice",
         other=kind == "text",
         risk=risk,
@@ -117,15 +130,25 @@ def _card(card: object) -> tuple[list[str], list[str], list[Any]]:
     return headers, texts, buttons
 
 
-def _option(item: Any, question_risk: str | None) -> Option:
+def _options(items: list[Any], risk: str | None) -> list[Option]:
+    options = list(map(_option, items))
+    if (risk or "").lower() != "critical":
+        return options
+    # A choice's second tap is tied to the option, so each that may act takes the question's risk.
+    return [o if _declines(o) else replace(o, risk="critical") for o in options]
+
+
+def _declines(option: Option) -> bool:
+    label = str(option.label)
+    return option.risk is None and (yes_or_no(label) is False or plain(label) in _IDLE)
+
+
+def _option(item: Any) -> Option:
     fields = Fields(item if isinstance(item, Mapping) else {"value": item})
     label = fields.text("label", "text", "title", "value", "action", "id")
     if not label:
         raise UsageError(f"The option {item!r} has no text.")
     value = fields.get("value", "action", "id")
     risk = "high" if fields.text("style") == "danger" else None
-    # A choice's second tap is tied to the option, so each but "No" takes the question's risk.
-    if (question_risk or "").lower() == "critical" and yes_or_no(label) is not False:
-        risk = "critical"
     consequence = fields.text("consequence", "description") or None
     return Option(label if value is None else value, label, consequence=consequence, risk=risk)

@@ -25,7 +25,7 @@ class Console:
             self._told[question.id] = set()
             lines += [
                 present.as_text(state, outside=True),
-                f"Answer with: {present.command(question)}",
+                present.how_to_answer(question),
             ]
         if (told := self._told.get(question.id)) is not None:
             news = [text for text, _ in present.whereabouts(state) if text not in told]

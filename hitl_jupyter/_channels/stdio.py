@@ -52,6 +52,7 @@ class Stdio(Chat):
             {
                 "mark": mark,
                 "label": None if question.private else question.choices[index].label,
+                "answerable": not (question.named_only or question.is_final(question.pick(index))),
                 "recommended": present.is_recommended(question, index),
             }
             for index, mark in enumerate(replies.menu(question))

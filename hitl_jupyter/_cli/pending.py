@@ -29,7 +29,7 @@ def magic(options: argparse.Namespace) -> None:
         return
     texts = [
         f"{present.as_text(entry.state, context=True)}\n"
-        f"Answer with: {present.command(entry.state.question)}"
+        f"{present.how_to_answer(entry.state.question)}"
         for entry in map(reader.with_context, entries)
     ]
     print("\n\n".join(texts) or "No open questions.")

@@ -253,12 +253,20 @@ def _heard(state: State, reply: Reply, now: float) -> Step:
         return state, [Record("refused", _who(reply)), Respond(reply, refused)]
     if not state.is_open:
         return _late(state, reply, now)
+    if reply.anonymous and state.question.named_only and reply.action != "extend":
+        return _needs_a_known_sender(state, reply)
     if reply.action == "extend":
         return _extend(state, reply, now)
     if reply.action == "stop":
         stopped = Decision("cancelled", now, None, None, reply.channel, reply.responder, "Stopped.")
         return state, [Claim(stopped, reply)]
     return _answer(state, reply, now)
+
+
+def _needs_a_known_sender(state: State, reply: Reply) -> Step:
+    question = state.question
+    message = say(question.language, "no_sender", command=f"hitl answer {question.id} VALUE")
+    return state, [Record("refused", _who(reply)), Respond(reply, Outcome("refused", message))]
 
 
 def _extend(state: State, reply: Reply, now: float) -> Step:
@@ -281,6 +289,8 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
             answer = judge.answer_in(state, reply)
         except judge.NotAnAnswer as hint:
             return state, [Respond(reply, Outcome("invalid", _warned(state, reply, str(hint))))]
+    if reply.anonymous and question.is_final(answer):
+        return _needs_a_known_sender(state, reply)
     if question.is_critical(answer):
         if reply.caution == "phrase" and not proven:
             message = say(question.language, "hint_phrase", phrase=question.phrase)
@@ -319,7 +329,7 @@ def _late(state: State, reply: Reply, now: float) -> Step:
         decision.status == "provisional"
         and decision.answer is not None
         and answer is not None
-        and not (question.is_irreversible(answer) or question.is_critical(answer))
+        and not question.is_final(answer)
         and not (state.review and reply.at and reply.at < state.review.at)
     ):
         if reply.action == "default":  # "Keep"

@@ -129,6 +129,10 @@ class Question:
             return answer.value is True and self.risk == "critical"
         return any(self.choices[index].risk == "critical" for index in answer.picks)
 
+    def is_final(self, answer: Answer) -> bool:
+        """Whether only a known person, while the question is open, may give this answer."""
+        return self.is_irreversible(answer) or self.is_critical(answer)
+
     @property
     def phrase(self) -> str:
         """What to type for a critical answer. It holds the id, so it cannot become a habit."""
@@ -149,6 +153,7 @@ class Reply:
     reasoning: str | None = field(default=None, repr=False)
     responder: str | None = None
     allowed: bool = True  # the responder passed the channel's allowlist
+    anonymous: bool = False  # the channel cannot tell who wrote it, so it may be a model's
     named: bool = True  # a button, a quote or an id tied it to this question
     id: str | None = None  # the same id twice counts once
     # What a critical answer takes on this surface. "phrase": `proof` must be the question's
@@ -283,7 +288,7 @@ class State:
             return None
         if question.collective:  # it would reach the ranks at different steps
             return None
-        final = question.is_irreversible(review.answer) or question.is_critical(review.answer)
+        final = question.is_final(review.answer)
         return review if review.verdict == "overturned" and not final else None
 
     def delivery(self, channel: str) -> Delivery | None:

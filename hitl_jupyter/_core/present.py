@@ -173,6 +173,13 @@ def command(question: Question) -> str:
     return f"hitl answer {question.id} {value}"
 
 
+def how_to_answer(question: Question) -> str:
+    """For a terminal. A secret given to a command would be refused, and stay in its history."""
+    if question.secret:
+        return say(question.language, "secret_local")
+    return f"{say(question.language, 'from_terminal')} {command(question)}"
+
+
 def option_lines(question: Question) -> list[str]:
     lines = []
     for index, mark in enumerate(replies.menu(question)):

@@ -41,6 +41,11 @@ _WORDS = {
         "Enter it in the notebook or terminal that asks. Never send it in a chat.",
         "请在提问的笔记本或终端中输入，切勿在聊天中发送。",
     ),
+    "no_sender": (
+        "That needs a known sender, and this chat does not tell who replies. "
+        "Where the run is, answer with: {command}",
+        "该回答需要确认身份，而此处无法确认回复者。请在运行所在处回答：{command}",
+    ),
     "secret_given": ("It has been entered.", "已输入。"),
     "secret_pasted": (
         "That reply held a secret. The log masks it, but where you typed it does not: replace it.",

@@ -35,7 +35,7 @@ def waiting(state: State, trouble: str = "") -> dict[str, Json]:
     lines += [text for text, _ in present.whereabouts(state)]
     lines += [
         trouble,
-        f"{say(state.question.language, 'from_terminal')} {present.command(state.question)}",
+        present.how_to_answer(state.question),
     ]
     text = "\n".join(filter(None, lines))
     body = f'<div style="white-space:pre-wrap">{escape(text)}</div>'

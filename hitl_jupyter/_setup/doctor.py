@@ -7,7 +7,7 @@ from .. import _transports
 from .._config import Resolver, Settings
 from .._core.errors import UsageError
 from .._wiring import Runtime
-from . import chats, feishu_checks, local_checks
+from . import arena_checks, chats, feishu_checks, local_checks
 from .check import Check, trouble
 from .trial import trial
 
@@ -27,6 +27,7 @@ def examine(runtime: Runtime, wait: float | None, say: Callable[[str], None]) ->
         (trouble("settings", text, "warn", "Edit that line") for text in dict.fromkeys(warnings)),
         local_checks.settings_in_force(settings),
         [local_checks.log_folder(settings)],
+        arena_checks.probe(settings, send=wait is not None),
         _phone(runtime, settings, wait, say),
     ):
         for check in checks:

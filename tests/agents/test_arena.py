@@ -108,6 +108,8 @@ def test_anything_but_a_safe_majority_gives_the_default(seat, decide, replies, w
         ("## Recommendation\n\nRoll back\n\n## Arena Limitations\nNone.", 1),
         ("**Recommendation:** 2. Roll back", 1),
         ("<think>Recommendation: 1</think>Recommendation：２", 1),
+        ("Recommendation: Option 2", 1),
+        ("Recommendation: `roll back`", 1),
         ("2. Roll back", 1),
         ("1", 0),
         ("Roll back is one thing you could try.", None),
@@ -118,6 +120,15 @@ def test_anything_but_a_safe_majority_gives_the_default(seat, decide, replies, w
 )
 def test_reading_a_verdict(reply, pick):
     assert tally(state_of(OPTIONS, **CRITICAL).question, [Said("a", "a", reply)]).pick == pick
+
+
+def test_doctor_tries_each_member(seat, run):
+    seat("OK", (401, {"error": {"message": "bad key"}}))
+    checks = json.loads(run.hitl("doctor", "--json").stdout)
+    assert [(c["status"], c["detail"]) for c in checks if c["name"] == "arena"] == [
+        ("ok", "a replies"),
+        ("fail", "b: HTTP 401: bad key"),
+    ]
 
 
 def test_one_model_gives_two_opinions_and_says_so(endpoint, decide, monkeypatch):

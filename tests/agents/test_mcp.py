@@ -90,6 +90,8 @@ def test_neither_the_agent_nor_silence_approves(flags, status):
         def ask(**more):
             return agent.call("ask_user_question", question="Wipe it?", **pleas, **more)
 
+        worded = ask(options=["Yes, wipe it", "No"], recommended="Yes, wipe it")
+        assert worded["status"] == "blocked"
         confirmed = agent.call(
             "request_confirmation", question="Wipe it?", riskLevel="low", **pleas
         )

@@ -7,7 +7,7 @@ import pytest
 from agents.folder import QUOTA, REQUEST, put
 
 from hitl_jupyter import UsageError
-from hitl_jupyter._agents.blockers import files, request, view
+from hitl_jupyter._agents.blockers import files, request, view, wording
 
 
 def read(data):
@@ -118,4 +118,46 @@ def test_a_large_file_and_a_pipe_are_not_read():
 def test_the_wording_of_a_deferral():
     yes = ["Mark it deferred(infrastructure)", "Don't install it, postpone", "推迟到下周"]
     no = ["Do not defer this", "Retry instead of deferring", "不要推迟", "Fix the dereference"]
-    assert [words for words in yes + no if request.defers(words)] == yes
+    yes += [
+        "把别的实验推迟",
+        "这个特别慢先推迟吧",
+        "No GPU today so defer it",
+        "Deferred until May",
+    ]
+    yes += ["It does not fit so defer", "显存不够就推迟"]
+    no += [
+        "Delete deferred jobs",
+        "No need to defer",
+        "别推迟",
+        "不用把它推迟",
+        "If it fails defer",
+    ]
+    no += ["I don't want to postpone"]
+    assert [words for words in yes + no if wording.defers(words)] == yes
+
+
+def test_a_plain_no_is_no_leave_to_go_on():
+    said = ["no", "Do not train, stop.", "Abort", "不行", "No, use node 7", "stop the other job"]
+    assert list(map(wording.refuses, said)) == [True] * 4 + [False] * 2
+
+
+@pytest.mark.parametrize(
+    ("risk", "level", "consequence"),
+    [
+        ("none", None, ""),
+        ("High", "high", ""),
+        ("high: a day is lost", "high", "Risk: high: a day is lost"),
+        ("May lose a day", None, "Risk: May lose a day"),
+    ],
+)
+def test_a_risk_in_words(risk, level, consequence):
+    (way,) = request.parse({"summary": "?", "options": [{"title": "Go", "risk": risk}]}).ways
+    assert (way.risk, way.consequence) == (level, consequence)
+
+
+def test_each_way_to_say_that_it_cannot_be_undone():
+    options = [{"title": "Wipe"}, {"title": "Wait", "reversible": True}]
+    whole = request.parse({"summary": "?", "reversible": False, "options": options})
+    assert [way.reversible for way in whole.ways] == [False, True]
+    one = request.parse({"summary": "?", "options": [{"title": "Wipe", "irreversible": True}]})
+    assert one.ways[0].reversible is False

@@ -7,6 +7,9 @@ from agents.folder import LEDGER, QUOTA, REQUEST, history, put, records
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
+from hitl_jupyter._agents.blockers.files import RequestFile
+from hitl_jupyter._agents.blockers.ledger import Ledger
+from hitl_jupyter._agents.blockers.server import Server
 
 
 def test_a_request_is_answered_from_another_folder(phone, run, project, tmp_path):
@@ -79,6 +82,23 @@ def test_a_watcher_outlives_whatever_is_written(run):
         "resume",
         False,
     )
+
+
+def test_a_watcher_withdraws_the_question_of_a_replaced_request(run):
+    put(REQUEST, QUOTA)
+    run.start_hitl("serve-request", "--watch")
+    open_question("quota")
+    put(REQUEST, {"summary": "The next one"})
+    open_question("The next one")
+    assert [decision.status for decision in hitl.decisions()] == ["cancelled", "pending"]
+
+
+def test_a_watcher_does_not_ask_again_what_was_stopped(run):
+    asking = in_background(hitl.needs_human, **QUOTA, default_option="1")
+    run.hitl("answer", open_question().id, "--stop")
+    assert isinstance(asking.exception(30), hitl.Cancelled)
+    server = Server(RequestFile(REQUEST), Ledger(LEDGER), timeout=0)
+    assert (server._try(is_stable=True), len(hitl.decisions())) == (None, 1)
 
 
 def test_what_a_notebook_is_asking_is_not_asked_twice(run):

@@ -61,6 +61,13 @@ def test_a_critical_choice_takes_a_second_tap(phone):
     assert (asking.done(), "approve" in toast.lower()) == (False, True)
 
 
+def test_declining_a_critical_choice_takes_one_tap(phone):
+    result = ASK | {"options": ["Drop table", "Keep"], "riskLevel": "critical", "question": "Drop?"}
+    asking = in_background(hitl.resolve, result)
+    phone.press(phone.wait_card("Drop?"), "Keep")
+    assert asking.result(30) == "Keep"
+
+
 @pytest.mark.parametrize("result", [CONFIRM, ASK | {"options": ["yes"], "cardData": CARD}])
 def test_a_tool_cannot_make_silence_an_answer(result):
     pleas = {"riskLevel": "low", "default": True, "reversible": True, "timeoutMs": 50}

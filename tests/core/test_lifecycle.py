@@ -33,6 +33,7 @@ replies = st.builds(
     responder=st.sampled_from(["ou_1", "ou_2"]),
     allowed=mostly,
     named=mostly,
+    anonymous=mostly.map(lambda usual: not usual),
     id=st.sampled_from([None, "m1", "m2"]),
     caution=st.sampled_from(["phrase", "repeat"]),
     proof=st.sampled_from([None, "", "approve", "approve abcde-1"]),
@@ -103,6 +104,7 @@ class World:
         assert (decision.decided_by == "human") == (decision.status == "answered")
         if decision.status == "answered":
             assert reply.allowed
+            assert not (reply.anonymous and question.is_irreversible(decision.answer))
             assert reply.question_id == question.id
             assert reply.id not in before.seen
             assert reply.named or not question.must_answer

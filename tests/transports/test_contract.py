@@ -99,7 +99,20 @@ def test_an_unknown_sender_cannot_settle_what_must_be_answered(rig):
     assert not answer.done()
 
 
-@on(*HEARING)
+@on(*[rig for rig in HEARING if not rig.knows_sender])
+@pytest.mark.parametrize("final", [{"reversible": False}, {"risk": "critical"}, None])
+def test_a_safe_default_does_not_let_an_unknown_sender_choose_what_is_final(rig, final):
+    options = final and [hitl.Option("yes", **final), "no"]
+    answer, name = ask("Wipe?", options, default="no" if final else False)
+    rig.say(f"{name} yes")
+    until(lambda: events("refused"))
+    arrival(rig, "known sender")
+    rig.say(f"approve {name}")
+    rig.say(f"{name} no")
+    assert answer.result(45) in ("no", False)
+
+
+@on(*[rig for rig in HEARING if rig.knows_sender])
 def test_a_critical_answer_takes_two_steps(rig):
     answer, name = ask("Risky?", ["keep", hitl.Option("swap", risk="critical")], default="keep")
     rig.say(f"{name} swap")

@@ -1,24 +1,33 @@
 """A panel of models that advises when nobody answers."""
 
+from collections.abc import Callable
+
 from ..._config import Settings
 from ..._config.arena_settings import Member
 from ..._core.protocols import Channel
+from .models import Model
 
 
-def build(settings: Settings) -> list[Channel]:
-    """The arena's channel, or none until the user has set it up."""
-    url, names = settings.arena_url, settings.arena_models
-    if settings.arena_mode == "off" or not (settings.arena_panel or url or names):
+def models_of(settings: Settings, warn: Callable[[str], None]) -> list[Model]:
+    """None until the user has set the arena up."""
+    if settings.arena_mode == "off":
         return []
-    from ..._wiring import current
-    from .channel import Arena
-    from .models import Model
-    from .panel import Panel
-
+    url, names = settings.arena_url, settings.arena_models
     models = [Model(member) for member in settings.arena_panel]
     if url and names:
         models += [Model(Member(name, name, url), settings.arena_api_key) for name in names]
     elif url or names:
-        current().warn("The arena needs both HITL_ARENA_URL and HITL_ARENA_MODELS, and has one.")
+        warn("The arena needs both HITL_ARENA_URL and HITL_ARENA_MODELS, and has one.")
+    return models
+
+
+def build(settings: Settings) -> list[Channel]:
+    from ..._wiring import current
+
+    if not (models := models_of(settings, current().warn)):
+        return []
+    from .channel import Arena
+    from .panel import Panel
+
     panel = Panel(models, deliberates=settings.arena_mode == "deliberative_analysis")
-    return [Arena(panel, settings.arena_lead)] if models else []
+    return [Arena(panel, settings.arena_lead)]

@@ -1,5 +1,6 @@
 """Puts a blocker to a person, and files what they decide."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from ... import _wiring
 from ..._api import notify, start
 from ..._core.model import Json
 from ..._option import Option
+from ..._pending import Pending
 from ..._request import UNSET, Request
 from . import records, view
 from .ledger import Ledger, Record
@@ -69,8 +71,17 @@ def standing_deferral(blocker: Blocker, ledger: Ledger, again: bool) -> Settled 
     return Settled(records.recall(blocker, record, ledger), record, is_new=False)
 
 
-def ask(blocker: Blocker, request: Request, ledger: Ledger, context: object = None) -> Settled:
+def ask(
+    blocker: Blocker,
+    request: Request,
+    ledger: Ledger,
+    context: object = None,
+    mind: Callable[[Pending], None] | None = None,
+) -> Settled:
+    """`mind` runs on a thread of its own while the question is open."""
     pending = start(request, _context(blocker, context))
+    if mind is not None:
+        threading.Thread(target=mind, args=[pending], name="hitl-request", daemon=True).start()
     pending.result()
     record = records.record_of(blocker, pending._state, ledger)
     return Settled(records.recall(blocker, record, ledger), record, is_new=True)

@@ -20,8 +20,6 @@ from ..evidence import Captured, as_json
 from . import asking, files, request
 from .ledger import Ledger
 
-_OURS = {"written_by": "hitl_jupyter"}
-
 
 @checks_keywords
 def needs_human(
@@ -56,7 +54,7 @@ def needs_human(
     Args:
         options: titles, `Option`s, or dicts with `id`, `title` and `consequence`.
         evidence: text, a dict, an exception, a result of `capture`, or a list of them.
-        default_option: the id (else the position, from 1) or title that silence picks,
+        default_option: the id (for a plain title, its position from 1) or title that silence picks,
             provisionally. Without one, silence raises `Unanswered`.
         urgency: "blocker" waits. "degraded" or "info" only notifies, and returns None.
         again: ask even if this blocker was deferred.
@@ -83,7 +81,7 @@ def needs_human(
         "default_option": None if default_option is None else _id(default_option),
         "timeout_minutes": math.ceil(wait / 60) if wait and math.isfinite(wait) else None,
     }
-    data = runtime.redactor().data({n: v for n, v in fields.items() if v is not None} | _OURS)
+    data = runtime.redactor().data({n: v for n, v in fields.items() if v is not None} | files.OURS)
     blocker = request.parse(data)
     if default_option is not None:
         if blocker.default is None:
@@ -141,7 +139,7 @@ def _post(file: files.RequestFile, data: Json, held: contextlib.ExitStack) -> ob
         held.enter_context(file.lock("asking").acquire(timeout=0))
         if (content := file.read()) is not None:
             earlier = files.load(content)
-            if not (isinstance(earlier, dict) and _OURS.items() <= earlier.items()):
+            if not files.is_ours(earlier):
                 raise UsageError("It holds another program's request.")
             file.retire(file.version(), asking.history_entry(request.parse(earlier), earlier, None))
         files.write_whole(file.path, json.dumps(data, ensure_ascii=False, indent=2) + "\n")

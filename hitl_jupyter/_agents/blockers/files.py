@@ -18,6 +18,7 @@ from ..._log import files
 
 REQUEST = Path("results", "needs_human.json")
 LEDGER = Path("auto_research", "state", "hitl_decisions.yaml")
+OURS = {"written_by": "hitl_jupyter"}
 MAX_BYTES, MAX_DEPTH = 1_000_000, 20
 
 
@@ -56,6 +57,10 @@ class RequestFile:
         files.append(self.path.with_name("needs_human_history.jsonl"), files.encode(entry))
         if self.version() == version:
             self.path.unlink(missing_ok=True)
+
+
+def is_ours(request: Json) -> bool:
+    return isinstance(request, dict) and OURS.items() <= request.items()
 
 
 def lock_beside(path: Path, purpose: str) -> filelock.BaseFileLock:

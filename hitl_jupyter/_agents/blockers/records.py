@@ -13,7 +13,8 @@ from ..._log.reader import Entry
 from ..fields import Fields, as_text
 from .files import LEDGER
 from .ledger import Ledger, Record
-from .request import Blocker, defers
+from .request import Blocker
+from .wording import defers, refuses
 
 
 class BlockerDecision(Decision):
@@ -26,7 +27,7 @@ class BlockerDecision(Decision):
             "chosen_option": record.get("chosen_option"),
             "free_text": record.get("free_text") or "",
             "deferred": deferred,
-            "work": "blocked" if deferred else "resume",
+            "work": "blocked" if deferred or record.get("work") == "blocked" else "resume",
         }
 
 
@@ -105,7 +106,7 @@ def _choice(answer: Answer | None, options: list[Json]) -> Record:
     else:
         chosen, text = None, answer.text or answer.label
         deferred = defers(text)
-    work = "blocked" if deferred else "resume"
+    work = "blocked" if deferred or refuses(chosen["title"] if chosen else text) else "resume"
     return {"chosen_option": chosen, "free_text": text, "deferred": deferred, "work": work}
 
 

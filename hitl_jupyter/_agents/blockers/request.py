@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._core import times
-from ..._core.errors import UsageError, one_of
+from ..._core.errors import UsageError
 from ..._core.model import RISKS, Json
 from ..._core.replies import yes_or_no
 from ..fields import Fields, as_list, as_text
+from .wording import defers
 
-MAX_OPTIONS = 50
+MAX_OPTIONS, MAX_SUMMARY = 50, 20_000
 USUAL_WAIT = 3600.0
 NOTICES = ("degraded", "clarification", "informational", "info", "note", "advisory", "fyi", "soft")
 
 _LETTERED = re.compile(r"(?:^|(?<=[\s;,:；，：]))[(（][a-z][)）]\s*", re.IGNORECASE)
 _JOINT = re.compile(r"(?:[\s;,；，]|\bor\b|或者?)+$", re.IGNORECASE)
-_DEFER = r"(?<![a-z])(?:defer(?:red|ring|ral|s)?|postpon(?:e|ed|ing))(?![a-z])|推迟|延期|暂缓|搁置"
-_NEGATION = (
-    r"\b(?:not|no|never|dont|without|instead|than|avoid\w*|stop|if|unless)\b|n['’]t\b|[不别勿]|无需"
-)
 
 
 @dataclass(frozen=True)
@@ -65,14 +62,6 @@ class Blocker:
         return None
 
 
-def defers(words: str) -> bool:
-    """Whether these words put the work off. ARK has no field for that."""
-    for clause in re.split(r"[,.;:，。；：\n]", words.lower()):
-        if found := re.search(_DEFER, clause):
-            return not re.search(_NEGATION, clause[: found.start()])
-    return False
-
-
 def parse(data: Json) -> Blocker:
     if not isinstance(data, dict | list):
         raise UsageError("It must hold an object with a summary, or a list of needs.")
@@ -84,6 +73,8 @@ def parse(data: Json) -> Blocker:
     summary = request.text("summary", "reason") or "; ".join(filter(None, map(_need, needs)))
     if not (summary or what_failed):
         raise UsageError("It does not say what is needed. Give it a summary.")
+    if len(summary) > MAX_SUMMARY:
+        raise UsageError(f"Its summary is over {MAX_SUMMARY:,} characters. Put logs in evidence.")
     fallbacks = (part.text("fallback") for part in [request, *needs])
     return Blocker(
         summary or what_failed.splitlines()[0],
@@ -113,7 +104,9 @@ def _timeout(minutes: str) -> float | None:
     try:
         return (times.seconds(minutes or 0) * (60 if number else 1)) or None
     except UsageError:
-        raise UsageError(f"timeout_minutes must be a number, not {minutes[:40]!r}.") from None
+        raise UsageError(
+            f"timeout_minutes must be a number, 0 or more, not {minutes[:40]!r}."
+        ) from None
 
 
 def _evidence(request: Fields) -> dict[str, Json]:
@@ -141,7 +134,10 @@ def _ways(request: Fields) -> tuple[Way, ...]:
     items = [item for item in as_list(given) if as_text(item)]
     if len(items) > MAX_OPTIONS:
         raise UsageError(f"It has {len(items)} options, and the limit is {MAX_OPTIONS}.")
-    return tuple(_way(item, position) for position, item in enumerate(items, 1))
+    ways = [_way(item, position) for position, item in enumerate(items, 1)]
+    if _reversible(request, "The request") is False:
+        ways = [replace(way, reversible=way.reversible or False) for way in ways]
+    return tuple(ways)
 
 
 def _split(text: str) -> list[str]:
@@ -155,19 +151,27 @@ def _way(item: Json, position: int) -> Way:
     name, consequence = way.text("id") or str(position), way.text("consequence")
     title = way.text("title", "label", "name", "action", "description") or _need(way)
     title = " ".join((title or consequence or as_text(item)).split())
-    deferred, risk = _flag(way, "deferred", name), way.text("risk")
+    deferred, risk = _flag(way, "deferred", f"Option {name}"), way.text("risk")
+    # Models also write "None", "High: a day is lost", or a sentence with no level.
+    level = next((word for word in re.findall(r"\w+", risk.lower())[:1] if word in RISKS), None)
+    if risk.lower() not in ("", "none", level):
+        consequence = f"{consequence} Risk: {risk}".strip()
     return Way(
         name,
         title,
         consequence,
-        one_of("risk", risk, RISKS) if risk else None,
-        _flag(way, "reversible", name),
+        level,
+        _reversible(way, f"Option {name}"),
         (defers(title) or defers(name)) if deferred is None else deferred,
     )
 
 
-def _flag(way: Fields, field: str, name: str) -> bool | None:
-    written = way.text(field)
+def _reversible(fields: Fields, owner: str) -> bool | None:
+    return False if _flag(fields, "irreversible", owner) else _flag(fields, "reversible", owner)
+
+
+def _flag(fields: Fields, field: str, owner: str) -> bool | None:
+    written = fields.text(field)
     if written and (meaning := yes_or_no(written)) is None:
-        raise UsageError(f"Option {name}: {field} must be true or false, not {written[:40]!r}.")
+        raise UsageError(f"{owner}: {field} must be true or false, not {written[:40]!r}.")
     return meaning if written else None

@@ -1,6 +1,7 @@
 """Answers the requests that another program writes."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from ... import _wiring
 from ..._core.errors import Cancelled, Unanswered, UsageError
 from ..._core.model import Json
+from ..._pending import Pending
 from ..._request import Request
 from . import asking, files, records, request
 from .ledger import Ledger, Record
@@ -22,7 +24,7 @@ class BrokenRequest(UsageError):
 
 
 class Taken(UsageError):
-    """The request's own writer is asking it."""
+    """The request's own writer asks it."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Server:
     timeout: float | None = None
     again: bool = False
 
-    def serve(self) -> Record:
+    def serve(self, *, watching: bool = False) -> Record:
         """Settle the request that is there, and say what came of it."""
         try:
             with contextlib.ExitStack() as held:
@@ -40,7 +42,7 @@ class Server:
                     held.enter_context(self.file.lock("asking").acquire(timeout=0))
                 except TimeoutError:
                     raise Taken(f"Another process is already asking {self.file.path}.") from None
-                return self._serve()
+                return self._serve(watching)
         except OSError as error:
             raise UsageError(f"{self.file.path} was left in place: {error}") from None
 
@@ -76,23 +78,28 @@ class Server:
 
     def _try(self, is_stable: bool) -> Record | UsageError | None:
         try:
-            return self.serve()
+            return self.serve(watching=True)
         except Taken:
             return None
         except UsageError as error:
             return error if is_stable or not isinstance(error, BrokenRequest) else None
 
-    def _serve(self) -> Record:
+    def _serve(self, watching: bool) -> Record:
         version = self.file.version()
         data, blocker = self._read()
+        if watching and files.is_ours(data):  # or a Stop would give way to the default
+            raise Taken
         subject = {"stage": blocker.stage, "summary": blocker.summary}
         if not blocker.waits:
             asking.tell(blocker)
             self.file.retire(version, asking.history_entry(blocker, data, None))
             return {**subject, "status": "notified", "work": "resume"}
         deferral = asking.standing_deferral(blocker, self.ledger, self.again)
+        mind = functools.partial(self._mind, data) if watching else None
         try:
-            settled = deferral or asking.ask(blocker, self._question(blocker), self.ledger)
+            settled = deferral or asking.ask(
+                blocker, self._question(blocker), self.ledger, mind=mind
+            )
         except (Unanswered, Cancelled) as error:
             status = "blocked" if isinstance(error, Unanswered) else "cancelled"
             return {**subject, "status": status, "work": "blocked", "reason": str(error)}
@@ -102,6 +109,18 @@ class Server:
         shown = ("status", "work", "chosen_option", "free_text", "decided_by", "responder")
         decision = settled.decision
         return {**subject, **{name: decision[name] for name in shown}, "question_id": decision.id}
+
+    def _mind(self, data: Json, pending: Pending) -> None:
+        """Withdraw the question once its request has gone or changed, so that the next is asked."""
+        looks = 0
+        while not pending.done():
+            try:
+                looks = 0 if self._read()[0] == data else looks + 1
+            except UsageError:
+                looks += 1
+            if looks > _PATIENCE:
+                pending._cancel("Its request was withdrawn.")
+            time.sleep(_LOOK)
 
     def _read(self) -> tuple[Json, request.Blocker]:
         redact = _wiring.current().redactor()

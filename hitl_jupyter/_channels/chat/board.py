@@ -21,7 +21,6 @@ _KEPT = 14 * 86400
 class Note:
     question_id: str
     allowed: tuple[str, ...]
-    named_only: bool
     language: str
     began: float  # when sending began
     sent: float | None = None

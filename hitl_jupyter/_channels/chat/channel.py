@@ -161,7 +161,7 @@ class Chat(ABC):
                 raise ChannelError(str(self._failures.get(question.id, "it was never sent")))
         else:
             self._listen()  # what the chat holds already is no answer to this
-        note = Note(question.id, self._allowed, question.named_only, question.language, time.time())
+        note = Note(question.id, self._allowed, question.language, time.time())
         self._keep(state, note)  # before it is sent, so that no other process takes its reply
         try:
             message_id = self._ask(state)

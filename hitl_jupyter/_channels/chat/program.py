@@ -26,7 +26,7 @@ class Program:
         return shutil.which(os.path.expanduser(self.command[0]))  # noqa: PTH111
 
     def require(self) -> str:
-        fix = f"Install it, set {self.variable} to its path, or run: hitl setup"
+        fix = f"Install it, or set {self.variable} to its path"
         if (path := self.path) is None:
             raise ChannelError(f"the command {self.command[0]} was not found. {fix}")
         if path.lower().endswith((".bat", ".cmd")):  # Windows would hand our text to its shell

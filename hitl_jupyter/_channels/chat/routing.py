@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from concurrent import futures
 from dataclasses import dataclass, replace
 
-from ..._core import present, replies
+from ..._core import replies
 from ..._core.model import Outcome, Reply, State
 from ..._core.protocols import Sink
 from .board import Board, Note
@@ -63,11 +63,11 @@ class Router:
         if not self.board.is_first(message.id):
             return None
         reply = message.reply(note.question_id, self.channel)
-        unproven = message.sender is None and note.named_only and reply.action != "extend"
         reply = replace(
             reply,
             responder=message.sender,
-            allowed=_is_allowed(message, note) and not unproven,
+            allowed=_is_allowed(message, note),
+            anonymous=message.sender is None,
             named=named,
             id=f"{self.channel} {message.id}",
             caution="repeat",
@@ -75,9 +75,6 @@ class Router:
         outcome = self._hear(reply)
         if outcome is None or reply.allowed or message.tap:
             return outcome
-        if unproven and (state := self.states.get(note.question_id)):
-            command = present.command(state.question)
-            return Outcome("refused", say(note.language, "no_sender", command=command))
         # Once for each stranger and question, so that nobody can make the bot chatter.
         return outcome if self.board.is_first(f"{message.sender} {note.question_id}") else None
 

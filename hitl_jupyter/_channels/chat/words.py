@@ -8,11 +8,6 @@ _WORDS = {
         "请直接回复你的回答。若有多个问题待答，请以 {id} 开头。",
     ),
     "reply_with_id": ("Reply with {id} and then your answer.", "请回复 {id}，后接你的回答。"),
-    "no_sender": (
-        "This one cannot be answered here, since this chat does not tell who replies. "
-        "Where the run is, answer with: {command}",
-        "此处无法确认回复者的身份，因此不能在这里回答。请在运行所在处回答：{command}",
-    ),
     "no_answers": (
         "This group takes no answers, since nobody is on the allowlist.",
         "允许名单为空，因此本群不接受回答。",
