@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,7 @@ class Asking:
             lifecycle.deadline_of(question),
             parse=lambda text: redact.data(request.parse(text)),
             redact=redact,
+            latest=job.latest_deadline(self._desk.clock.now()),
         )
         self.is_repeat = False
         self._foregone = self._decide_without_asking(state)
@@ -56,6 +58,9 @@ class Asking:
         if self._seat is None or self._seat.leads:
             self._lead(self.ticket.state)
         else:
+            if (earlier := self._seat.inherited) and earlier.answer:
+                key, when = self._seat.question.key, wall(earlier.at)
+                self._runtime.say(f"{key!r} keeps the answer that this job got at {when}.")
             self._seat.follow(self.ticket, self._lead)
 
     def cancel(self, reason: str) -> None:
@@ -132,8 +137,9 @@ class Asking:
         return self._within_job(question)
 
     def _within_job(self, question: Question) -> Question:
-        longest = job.longest_wait(question.asked_at)
-        if longest is None or (question.wait is not None and question.wait <= longest):
+        latest = job.latest_deadline(question.asked_at)
+        longest = math.inf if latest is None else latest - question.asked_at
+        if (math.inf if question.wait is None else question.wait) <= longest:
             return question
         note = say(question.language, "job_ends", length=span(longest, question.language))
         return replace(question, wait=longest, note=" ".join(filter(None, [question.note, note])))

@@ -117,10 +117,11 @@ class _Snapshot:
 
     def _text(self, text: str) -> str:
         # Redacted before it is cut, or half a secret could get past the patterns.
-        text = self._redact(text)
+        unread = max(0, len(text) - 4 * _TEXT)  # no secret is so long that this part could matter
+        text = self._redact(text[: 2 * _TEXT] + text[-2 * _TEXT :] if unread else text)
         if len(text) <= _TEXT:
             return text
-        gap = f"\n[… {len(text) - _TEXT} characters left out …]\n"
+        gap = f"\n[… {len(text) + unread - _TEXT} characters left out …]\n"
         return text[: _TEXT // 2] + gap + text[-_TEXT // 2 :]
 
 

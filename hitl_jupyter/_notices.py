@@ -37,6 +37,8 @@ def send(runtime: Runtime, text: str, key: str | None, context: object, level: L
         settings.language,
         runtime.origin(),
     )
+    with runtime.lock:
+        notice = desk.notice_flood.merged(notice)
 
     def deliver(role: str) -> None:
         for channel in (channel for channel in channels if channel.role == role):

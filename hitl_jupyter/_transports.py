@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from ._config import Settings
@@ -26,6 +27,11 @@ def chosen(settings: Settings) -> str:
     if settings.telegram_token and settings.telegram_chat_id:  # a token alone may be another tool's
         return "telegram"
     return "webhook" if settings.feishu_webhook_url else "none"
+
+
+def behind_relay(settings: Settings) -> Settings:
+    """For the login node, which may share the compute nodes' settings."""
+    return replace(settings, transport=None) if settings.transport == "relay" else settings
 
 
 def identity(settings: Settings) -> object:

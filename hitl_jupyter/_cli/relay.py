@@ -16,6 +16,7 @@ from .._cluster.relay import LOOK, Relay
 from .._cluster.spool import Spool
 from .._core.errors import UsageError
 from .._core.present import printable
+from .._setup import doctor
 from . import shared
 
 
@@ -26,12 +27,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def command(options: argparse.Namespace) -> int:
     runtime = _wiring.current()
     settings = replace(runtime.settings(), run_dir=shared.roots(options)[0].absolute(), run="relay")
-    if settings.transport == "relay":  # as it will be, if the nodes share this project's settings
-        settings = replace(settings, transport=None)
+    settings = _transports.behind_relay(settings)
     problems: list[str] = []
     channels = _transports.build(settings, problems.append)
     if problems or not channels:
         raise UsageError(problems[0] if problems else "The relay needs a phone. Run: hitl setup")
+    for check in doctor.probe(settings):  # now, while someone is looking
+        if check.status == "fail":
+            runtime.warn(f"{check.name}: {check.detail}. {check.fix}")
     spool = Spool(settings.run_dir)
     if other := spool.relay():
         place = other["machine"].split()[0]

@@ -6,6 +6,7 @@ claim, and if the leader dies one of them takes its place.
 
 import contextlib
 import hashlib
+import itertools
 import os
 import threading
 import time
@@ -19,6 +20,7 @@ from .._core.model import Decision, Json, Question, State
 from .._desk.ticket import Ticket
 from .._log import claims, codec, files, lease, moves, reader
 from .._log.store import Store
+from . import job
 
 _LOOK = 0.1
 # By then a leader that is alive and not stalled has settled it.
@@ -29,23 +31,25 @@ class Seat:
     """This rank's place at the nth asking of a key."""
 
     def __init__(self, store: Store, question: Question, occurrence: int) -> None:
-        self._store, self._term = store, 0
+        self._store, self._start, self._own = store, job.start(), question
         digest = hashlib.sha256(f"{occurrence} {question.key}".encode()).hexdigest()[:24]
-        attempt = 0
-        while True:
-            self._stem = store.folder.path / "collective" / f"{digest}-{attempt}"
-            self.leads = self._stand(question)
-            shared = question if self.leads else codec.load_question(self._leader()["question"])
-            if self.leads or not self._failed_before_we_began(shared):
+        for attempt in itertools.count():
+            self._stem, self._term = store.folder.path / "collective" / f"{digest}-{attempt}", 0
+            self.question = question
+            self.leads = self._stand()
+            if not self.leads:
+                self.question = codec.load_question(self._leader()["question"])
+            if self.leads or not self._is_spent():
                 break
-            attempt += 1
-        theirs, ours = ([choice.value for choice in each.choices] for each in (shared, question))
-        if theirs != ours:
-            raise UsageError(
-                f"The ranks disagree on the options of {question.key!r}: another gave {theirs}, "
-                f"and this one {ours}."
-            )
-        self.question = replace(shared, context=question.context)
+        if difference := _difference(self.question, question):
+            raise UsageError(f"The ranks disagree on {difference}")
+        self.question = replace(self.question, context=question.context)
+
+    @property
+    def inherited(self) -> Decision | None:
+        """The answer, if it was given to an earlier start of the job."""
+        decision = None if self.leads else claims.read(self._store.folder, self.question.id)
+        return decision if decision and self._is_another_start(decision.at) else None
 
     def follow(self, ticket: Ticket, lead: Callable[[State], None]) -> None:
         """Settle the ticket when the question is, or call `lead` with its state to take it over."""
@@ -71,26 +75,67 @@ class Seat:
         if decision := claims.read(run, name):
             ticket.conclude(decision)
             return True
-        while self._path(self._term + 1).exists():
-            self._term += 1
+        self._catch_up()
         posted = reader.posted(run, name)
         deadline = (posted.state if posted else ticket.state).deadline
-        term, now = self._path(self._term), time.time()
-        overdue = deadline is not None and now > max(deadline, term.stat().st_mtime) + _OVERDUE
-        renewed = max(filter(Path.exists, [term, moves.posting(run, name)]), key=_modified)
-        if not overdue and lease.is_held(self._leader()["owner"], renewed):
+        stood = self._path(self._term).stat().st_mtime
+        overdue = deadline is not None and time.time() > max(deadline, stood) + _OVERDUE
+        if not overdue and self._is_led():
             return False
+        state = replace(ticket.state, deadline=deadline, resumed=True)
+        if self._is_another_start(stood):  # time in the queue is no time to answer in
+            question = replace(state.question, note=self._own.note)
+            state = replace(state, question=question, deadline=lifecycle.deadline_of(self._own))
         self._term += 1
-        if not self._stand(self.question):
+        if not self._stand():
             return False
         logged = posted or reader.find(run, name, warn=lambda _: None)
         self.leads = True
-        deliveries = logged.state.deliveries if logged else ()
-        lead(replace(ticket.state, deadline=deadline, deliveries=deliveries, resumed=True))
+        lead(replace(state, deliveries=logged.state.deliveries if logged else ()))
         return True
 
-    def _stand(self, question: Question) -> bool:
-        content = {"question": codec.dump_question(question), "owner": lease.holder(os.getpid())}
+    def _is_spent(self) -> bool:
+        """Whether what an earlier start made of this place must not count for this one."""
+        self._catch_up()
+        shared, own = self.question, self._own
+        decision = claims.read(self._store.folder, shared.id)
+        moment = decision.at if decision else shared.asked_at
+        if decision and decision.answer is None:  # a start after a block or a Stop asks again
+            return self._is_another_start(moment)
+        # Here a late rank counts too: a second card costs less than a second deletion.
+        if not (self._is_another_start(moment) or self._start.began > moment):
+            return False
+        if decision and decision.answer and shared.is_final(decision.answer):
+            return True
+        over = decision is not None or not self._is_led()
+        is_other_work = shared.text != own.text and (_has_stakes(shared) or _has_stakes(own))
+        if not (is_other_work or (over and _difference(shared, own))):
+            return False
+        if over and decision is None:
+            self.cancel(Decision("cancelled", time.time(), reasoning="The job now asks another."))
+        return True
+
+    def _is_another_start(self, moment: float) -> bool:
+        """Than the one that led at that moment."""
+        start = self._start
+        return self._leader()["start"] != start.token or (
+            not start.is_sure and start.began > moment
+        )
+
+    def _is_led(self) -> bool:
+        paths = self._path(self._term), moves.posting(self._store.folder, self.question.id)
+        return lease.is_held(self._leader()["owner"], max(paths, key=_modified))
+
+    def _catch_up(self) -> None:
+        while self._path(self._term + 1).exists():
+            self._term += 1
+
+    def _stand(self) -> bool:
+        content = {
+            "question": codec.dump_question(self.question),
+            "owner": lease.holder(os.getpid()),
+            "start": self._start.token,
+        }
         return files.create_once(self._path(self._term), content)
 
     def _leader(self) -> Json:
@@ -104,13 +149,28 @@ class Seat:
     def _path(self, term: int) -> Path:
         return self._stem.with_suffix(f".{term}")
 
-    def _failed_before_we_began(self, question: Question) -> bool:
-        """A job that is started again after a block or a Stop means to ask again."""
-        import psutil
 
-        decision = claims.read(self._store.folder, question.id)
-        began: float = psutil.Process().create_time()
-        return decision is not None and decision.answer is None and decision.at < began
+def _has_stakes(question: Question) -> bool:
+    return (
+        question.kind == "confirm"
+        or not question.reversible
+        or any(choice.is_final or choice.risk == "critical" for choice in question.choices)
+    )
+
+
+def _difference(shared: Question, own: Question) -> str | None:
+    """What keeps one answer from serving both. Texts may differ, as with a rank's own loss."""
+    theirs, ours = ([choice.value for choice in each.choices] for each in (shared, own))
+    if theirs != ours:
+        return f"the options of {own.key!r}: another gave {theirs}, and this one {ours}."
+
+    def stakes(q: Question) -> object:
+        return q.kind, q.multiple, q.risk, q.reversible, [(c.risk, c.is_final) for c in q.choices]
+
+    needs_a_person = own.must_answer in ("no_default", "irreversible")
+    if stakes(shared) != stakes(own) or (needs_a_person and shared.fallback != "block"):
+        return f"what is at stake in {own.key!r}. Give each the same default, risk and reversible."
+    return None
 
 
 def _modified(path: Path) -> float:

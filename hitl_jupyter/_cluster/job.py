@@ -1,9 +1,12 @@
 """What a launcher's environment says about the job that this process is part of."""
 
+import contextlib
 import os
 import re
 import sys
+import time
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 from .._core.errors import UsageError
@@ -12,40 +15,93 @@ from .._log import files
 
 # Set to one value for all ranks of one launch.
 _MPI_IDS = ("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME")
+_TORCH_ID = "TORCHELASTIC_RUN_ID"
+# A variable that it sets, and those that count the ranks of the launch and of this node.
+_LAUNCHERS = {
+    "torchrun": (_TORCH_ID, "WORLD_SIZE", "LOCAL_WORLD_SIZE"),
+    "mpiexec": ("MPI_LOCALNRANKS", "PMI_SIZE", "MPI_LOCALNRANKS"),
+}
 _MARGIN = 120.0  # for the fallback, and a checkpoint
+
+
+@dataclass(frozen=True)
+class Start:
+    """One start of a job: a requeue, a restart or a second launch is another."""
+
+    token: str  # the same in all its ranks
+    is_sure: bool  # whether another start is bound to have another token
+    began: float  # when this process did
 
 
 def name(root: Path) -> str:
     """A run id that all ranks arrive at, and that a requeued job arrives at again."""
-    launch = _launch()
+    launch = _named_launch() or _local_launch()
     if job := os.environ.get("SLURM_JOB_ID"):
-        # Steps are numbered afresh on a requeue, and so are launches within the batch script.
-        step = os.environ.get("SLURM_STEP_ID") or (launch and f"l{_ordinal(root, job, launch)}")
-        return re.sub(r"\W", "-", f"slurm-{job}-{step}" if step else f"slurm-{job}")
+        # Steps are numbered afresh on a requeue, and so are launches within a step or the script.
+        parts = ["slurm", job, *filter(None, [_step()])]
+        number = _ordinal(root, "-".join(parts), launch) if launch else 0
+        parts += [f"l{number}"] if number or (launch and not _step()) else []
+        return re.sub(r"\W", "-", "-".join(parts))
     if launch is None:
         raise UsageError(
-            "collective=True needs a name that all ranks share. Set HITL_RUN, or start them with "
-            "srun, mpirun or torchrun (on several nodes, with --rdzv-id)."
+            "collective=True needs a name that all ranks share, and no launcher gives one here. "
+            "Set HITL_RUN to a name for this job. srun and Open MPI give one; so do torchrun and "
+            "MPICH on one node, and torchrun with --rdzv-id on several."
         )
     readable = re.sub(r"\W", "-", launch)[:24]
     return f"job-{readable}-{zlib.crc32(launch.encode()):08x}"
 
 
-def _launch() -> str | None:
-    torch_id = os.environ.get("TORCHELASTIC_RUN_ID")
-    if torch_id not in (None, "", "none"):
-        return torch_id
-    if torch_id and os.environ.get("WORLD_SIZE") == os.environ.get("LOCAL_WORLD_SIZE"):
-        import psutil
+def start() -> Start:
+    given, local = os.environ.get, _local_launch()
+    # Each of torchrun's agents counts restarts for itself, so on several nodes they can differ.
+    restarts = given("SLURM_RESTART_COUNT", "0"), local and given("TORCHELASTIC_RESTART_COUNT")
+    token = repr([given("SLURM_JOB_ID"), _step(), _named_launch(), local, *restarts])
+    # A step of one task, or with a terminal, is a shell in which anything may be run twice.
+    tasks = given("SLURM_STEP_NUM_TASKS", "1") != "1" and not given("SLURM_PTY_PORT")
+    by_others = (_step() and tasks) or any(map(given, _MPI_IDS))
+    return Start(token, bool(local or (by_others and not given(_TORCH_ID))), _began())
 
-        # Every launch with no --rdzv-id is called "none". On one node, its agent tells them apart.
-        return f"torchrun-{os.getppid()}-{psutil.Process(os.getppid()).create_time():.0f}"
+
+def _step() -> str | None:
+    """Open MPI's ranks on other nodes are in a step of its own, and those on the first in none."""
+    return None if "OMPI_COMM_WORLD_SIZE" in os.environ else os.environ.get("SLURM_STEP_ID")
+
+
+def _named_launch() -> str | None:
+    if torch_id := os.environ.get(_TORCH_ID):
+        return None if torch_id == "none" else torch_id  # as every launch with no --rdzv-id is
     return next(filter(None, map(os.environ.get, _MPI_IDS)), None)
 
 
-def _ordinal(root: Path, job: str, launch: str) -> int:
+def _local_launch() -> str | None:
+    """A launch that is all on this node is known by its launcher's process."""
+    for launcher, (mark, everywhere, here) in _LAUNCHERS.items():
+        if mark in os.environ and os.environ.get(everywhere) == os.environ.get(here):
+            import psutil
+
+            # A wrapper script may stand between, and has been given the same variables.
+            for parent in psutil.Process().parents():
+                with contextlib.suppress(psutil.Error):
+                    if mark not in parent.environ():
+                        return f"{launcher}-{parent.pid}-{parent.create_time():.0f}"
+    return None
+
+
+def _began() -> float:
+    import psutil
+
+    created: float = psutil.Process().create_time()
+    if sys.platform != "linux":
+        return created
+    # There, psutil counts from a boot time that is cut to the second.
+    since_boot: float = created - psutil.boot_time()
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot
+
+
+def _ordinal(root: Path, place: str, launch: str) -> int:
     """Which launch of this start of the job it is. The second must not get the first's answers."""
-    start = f"{job}-{os.environ.get('SLURM_RESTART_COUNT', '0')}"
+    start = f"{place}-{os.environ.get('SLURM_RESTART_COUNT', '0')}"
     number = 0
     while True:
         path = root / ".writers" / "launches" / re.sub(r"\W", "-", f"{start}-{number}")
@@ -54,11 +110,11 @@ def _ordinal(root: Path, job: str, launch: str) -> int:
         number += 1
 
 
-def longest_wait(now: float) -> float | None:
-    """What is left of a SLURM job, less a margin. Past its end, the limit has been raised."""
+def latest_deadline(now: float) -> float | None:
+    """The end of a SLURM job, less a margin. Past its end, the limit has been raised."""
     end = os.environ.get("SLURM_JOB_END_TIME", "")
     left = float(end) - now if end.isdecimal() else 0.0
-    return left - min(_MARGIN, left / 5) if left > 0 else None
+    return float(end) - min(_MARGIN, left / 5) if left > 0 else None
 
 
 def lone_rank_warning() -> str | None:

@@ -1,8 +1,9 @@
 """Keeps a loop that asks a thousand times from sending a thousand cards."""
 
 from collections import deque
+from dataclasses import replace
 
-from .model import Notice, State
+from .model import Block, Notice, State
 from .words import say
 
 _BURST = 12
@@ -10,6 +11,7 @@ _REFILL = 120.0  # seconds for each card after the burst
 # Cards beyond that, for questions that would stop the run.
 _RESERVE = 3
 _LISTED = 8
+_NOTICE_BURST, _NOTICE_REFILL, _NOTICE_KEYS = 30, 120.0, 500
 
 
 class Flood:
@@ -44,3 +46,25 @@ class Flood:
         self._latest.append(f"{question.id}: {' '.join(question.text.split())[:80]}")
         text = "\n".join([say(question.language, "digest", count=self._held), *self._latest])
         return Notice(self._digest, text, now, language=question.language, origin=question.origin)
+
+
+class NoticeFlood:
+    """The same for a loop that notifies with a new key each time: past a burst, they share one."""
+
+    def __init__(self) -> None:
+        self._allowance, self._counted_at = float(_NOTICE_BURST), 0.0
+        self._keys: dict[str, None] = {}  # an ordered set of those that have a card
+
+    def merged(self, notice: Notice) -> Notice:
+        earned = max(0.0, notice.at - self._counted_at) / _NOTICE_REFILL
+        self._allowance, self._counted_at = min(_NOTICE_BURST, self._allowance + earned), notice.at
+        if notice.key in self._keys or notice.level != "info":
+            return notice
+        if self._allowance < 1:
+            note = Block("text", text=say(notice.language, "notices_merged"))
+            return replace(notice, key="the latest", context=(note, *notice.context))
+        self._allowance -= 1
+        self._keys[notice.key] = None
+        if len(self._keys) > _NOTICE_KEYS:
+            del self._keys[next(iter(self._keys))]
+        return notice

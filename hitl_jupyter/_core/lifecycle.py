@@ -271,11 +271,14 @@ def _needs_a_known_sender(state: State, reply: Reply) -> Step:
 
 def _extend(state: State, reply: Reply, now: float) -> Step:
     effects: list[Effect] = []
+    language, limit = state.question.language, ""
     if state.deadline is not None:
         deadline = max(state.deadline, now) + policy.EXTENSION
+        if state.latest is not None and deadline > state.latest:
+            deadline, limit = max(state.deadline, state.latest), say(language, "job_limit") + " "
         state = replace(state, deadline=deadline, last_call=None)
         effects.append(Record("extended", {"deadline": to_iso(deadline), **_who(reply)}))
-    return state, [*effects, Respond(reply, Outcome("extended", present.plan(state, True)))]
+    return state, [*effects, Respond(reply, Outcome("extended", limit + present.plan(state, True)))]
 
 
 def _answer(state: State, reply: Reply, now: float) -> Step:

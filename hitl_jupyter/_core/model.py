@@ -247,6 +247,7 @@ class State:
 
     question: Question
     deadline: float | None
+    latest: float | None = None  # the deadline cannot be put off past this, as the job will end
     local: tuple[str, ...] = ()  # the channels that have it from the start
     remote: tuple[str, ...] = ()  # the channels that escalation will use
     first_use: bool = False  # no phone is set up, and the user has not been told how

@@ -60,6 +60,18 @@ _WORDS = {
         "运行提问过于频繁，有 {count} 个问题未单独发送卡片。它们的期限仍然有效："
         "请查看 hitl pending 和 hitl review。最近的问题：",
     ),
+    "job_limit": (
+        "The SLURM job ends too soon for ten more minutes.",
+        "SLURM 作业即将结束，无法再延长十分钟。",
+    ),
+    "job_away": (
+        "The job is not running. If it starts again, it takes this question up: answer it then.",
+        "作业当前未在运行。若它重新启动，会继续等待此问题，请届时回答。",
+    ),
+    "notices_merged": (
+        "Messages are coming too fast for a card each, so this one shows the latest.",
+        "消息过于频繁，无法逐条发送，此卡片仅显示最新一条。",
+    ),
     "job_ends": (
         "The wait was cut to {length}, since the SLURM job ends soon after.",
         "SLURM 作业即将结束，等待时间已缩短为 {length}。",

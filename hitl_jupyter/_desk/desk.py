@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from .._core import lifecycle
 from .._core.errors import HitlError, UsageError
-from .._core.flood import Flood
+from .._core.flood import Flood, NoticeFlood
 from .._core.lifecycle import Claim, Drain, Event, Record, Resolve, Respond
 from .._core.model import Decision, Notice, Outcome, Reply
 from .._core.protocols import Channel
@@ -54,7 +54,7 @@ class Desk:
         self._couriers: dict[Channel, Courier] = {}
         self._notices: OrderedDict[tuple[Channel, str], Errand] = OrderedDict()
         self._neighbours = Neighbours(store, redactor, self.hear)
-        self._flood = Flood()
+        self._flood, self.notice_flood = Flood(), NoticeFlood()
         self._next_look = self._next_renewal = 0.0
         self._thread = threading.Thread(target=self._run, name="hitl-desk", daemon=True)
         self._thread.start()
@@ -286,8 +286,10 @@ class Desk:
             self._jobs.put(lambda: self._step(ticket, lifecycle.Drained(name)))
 
         for channel in ticket.channels:
-            if channel.name in names:
+            if channel.name in names and channel in ticket.errands:
                 self._courier(channel).drain(functools.partial(drained, channel.name))
+            elif channel.name in names:  # it has no card there, and each read spends quota
+                drained(channel.name)
 
     def _admit(self, ticket: Ticket) -> bool:
         """Let an escalated question have its card, or put it in the digest until it may."""

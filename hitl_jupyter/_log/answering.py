@@ -21,6 +21,8 @@ def deliver(run: RunFolder, reply: Reply, now: float, redact: Redactor) -> Outco
     if entry is None:
         return Outcome("unknown", say("en", "unknown"))
     state = replace(entry.state, redact=redact)
+    if entry.abandoned and state.question.collective and reply.allowed:
+        return Outcome("invalid", say(state.question.language, "job_away"))
     if entry.abandoned:
         note = {"channel": reply.channel, "responder": reply.responder, "reply": reply.id}
         log(run, state, Record("late" if reply.allowed else "refused", note), now)

@@ -34,6 +34,12 @@ def examine(runtime: Runtime, wait: float | None, say: Callable[[str], None]) ->
             yield replace(check, detail=redact(check.detail), fix=check.fix and redact(check.fix))
 
 
+def probe(settings: Settings) -> Iterator[Check]:
+    """What can be told of the transport without sending anything."""
+    is_feishu = _transports.chosen(settings) == "feishu"
+    return feishu_checks.probe(settings) if is_feishu else chats.probe(settings)
+
+
 def _phone(
     runtime: Runtime, settings: Settings, wait: float | None, say: Callable[[str], None]
 ) -> Iterator[Check]:
@@ -47,7 +53,7 @@ def _phone(
         return
     yield Check("transport", "ok", name)
     failed = set()
-    for check in (feishu_checks if name == "feishu" else chats).probe(settings):
+    for check in probe(settings):
         failed |= {check.name} if check.status == "fail" else set()
         yield check
     if wait is None or name == "stdio":  # there, a test question would go to our own output

@@ -11,7 +11,7 @@ from pathlib import Path
 from .. import _transports
 from .._config import Settings
 from .._core import lifecycle
-from .._core.model import Choice, Outcome, Question, Reply, State
+from .._core.model import Choice, Delivery, Outcome, Question, Reply, State
 from .._desk.clock import Clock
 from .._desk.desk import Desk
 from .._desk.ticket import Ticket
@@ -52,13 +52,20 @@ def trial(
     redact, tried = runtime.redactor(settings), threading.Event()
 
     def watch(state: State) -> None:
-        if state.deliveries or not state.is_open:
+        if _tries(state) or not state.is_open:
             tried.set()
 
+    # A relay knows only of questions in the shared folder, so that one stays in the log.
+    shared = settings.run_dir if channel.name == "relay" else None
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         contextlib.closing(
-            _Witness(Store(Path(folder), None, None, say), Clock(), lambda: redact, lambda *_: None)
+            _Witness(
+                Store(shared or Path(folder), None, None, say),
+                Clock(),
+                lambda: redact,
+                lambda *_: None,
+            )
         ) as desk,
     ):
         question = _question(runtime, settings, desk, wait)
@@ -70,8 +77,10 @@ def trial(
         desk.begin(ticket)
         tried.wait()
         desk.flush()
-        deliveries = ticket.state.deliveries
-        if error := deliveries[0].error if deliveries else "there was no time to send it":
+        deliveries = _tries(ticket.state)
+        error = deliveries[0].error if deliveries else "there was no time to send it"
+        # An answer can overtake the word that the card was sent.
+        if error and not (ticket.state.decision and ticket.state.decision.channel):
             yield trouble("card", error, fix="Check the network, or give a longer --wait")
             return
         yield Check("card", "ok", f"the test question {question.id} was sent")
@@ -80,6 +89,11 @@ def trial(
             ticket.decided.result()
             heard = [reply for reply in desk.heard if reply.question_id == question.id]
             yield _verdict(ticket.state, heard, channel.name == "feishu" and hears_taps)
+
+
+def _tries(state: State) -> list[Delivery]:
+    """Reaching the relay is not yet reaching the phone."""
+    return [each for each in state.deliveries if each.error or each.channel != "relay"]
 
 
 def _question(runtime: Runtime, settings: Settings, desk: Desk, wait: float) -> Question:

@@ -96,7 +96,8 @@ class Wizard:
 
     def _settings(self) -> Settings:
         traits = self._runtime.traits
-        return self._resolver.resolve(traits.overrides() if traits else None)
+        settings = self._resolver.resolve(traits.overrides() if traits else None)
+        return _transports.behind_relay(settings)  # it is the relay that needs a phone
 
     def _named_way(self) -> str | None:
         options, words = self._options, self._options.way

@@ -107,8 +107,6 @@ def test_a_stop_reaches_every_rank_and_a_new_start_asks_again(run, ranks):
     job = ranks(2)
     run.hitl("answer", open_question().id, "--stop")
     assert all("Cancelled" in run.finish(process).stderr for process in job.values())
-    stopped = time.time()
-    until(lambda: time.time() > stopped + 1)  # a process's start is known to the second
     again = ranks(2)
     run.hitl("answer", open_question().id, "0.2")
     assert answers(run, again) == ["[0.2]"] * 2

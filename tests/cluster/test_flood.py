@@ -5,7 +5,8 @@ from support.questions import ASKED, state_of
 from support.waiting import until
 
 import hitl_jupyter as hitl
-from hitl_jupyter._core.flood import Flood
+from hitl_jupyter._core.flood import Flood, NoticeFlood
+from hitl_jupyter._core.model import Notice
 from hitl_jupyter._desk import desk
 
 
@@ -21,6 +22,27 @@ def test_a_thousand_questions_make_a_digest(phone):
     assert "digest" in questions[-1].decision.deliveries[0]["error"]
     until(lambda: any("had none" in card.text for card in phone.cards()))
     assert len(question_cards(phone)) == len(phone.cards()) - 1 <= 15
+
+
+def test_a_question_in_the_digest_costs_no_read_of_the_chat(phone):
+    for number in range(12):
+        hitl.submit(f"Open {number}?", [1], default=1)
+    phone.wait_card("Open 11?")
+    before = sum(call.endpoint == "list" for call in phone.calls)
+    held = [hitl.submit(f"Held {n}?", [1], default=1, timeout=1 + n / 10) for n in range(20)]
+    assert [question.result() for question in held] == [1] * 20
+    assert sum(call.endpoint == "list" for call in phone.calls) - before < 10
+
+
+def test_notices_past_a_burst_share_a_card():
+    flood = NoticeFlood()
+
+    def keys(names, at, level="info"):
+        return [flood.merged(Notice(str(name), "text", at, level)).key for name in names]
+
+    assert len(set(keys(range(200), ASKED))) == 31
+    assert keys([3], ASKED) + keys(["failed"], ASKED, "error") == ["3", "failed"]
+    assert keys("ab", ASKED + 120) == ["a", "the latest"]
 
 
 def test_cards_come_again_with_time_and_with_answers():

@@ -102,6 +102,37 @@ def test_a_notice_in_flight_outlives_a_kill(node, relay, sim, run):
     sim.wait_card("Epoch 10 done")
 
 
+def test_doctor_tests_the_way_through_the_relay(node, relay, sim, run):
+    offline = {"env": {"HITL_TRANSPORT": "relay"}}
+    assert "no relay is alive" in run.hitl("doctor", **offline).stdout
+    assert "Already set up" not in run.hitl("setup", **offline).stdout
+    relay()
+    doctor = run.start_hitl("doctor", **offline)
+    card = sim.wait_for(lambda: next((c for c in sim.cards() if c.buttons), None), timeout=60)
+    sim.press(card, "OK")
+    result = run.finish(doctor)
+    assert (result.returncode, f"a tap came from {sim.user}" in result.stdout) == (0, True)
+
+
+def test_a_relay_with_a_wrong_secret_says_so_at_once(run, sim):
+    relay = run.start_hitl("relay", env=sim.env() | {"FEISHU_APP_SECRET": "a-wrong-secret"})
+    assert "FEISHU_APP_SECRET" in relay.stderr.readline()
+
+
+def test_a_card_outlasts_a_tap_while_its_job_is_queued(node, relay, sim, run, monkeypatch):
+    relay()
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    first = node(code := "print(hitl.confirm('Drop?', collective=True))")
+    card = sim.wait_card("Drop?", timeout=60)
+    first.kill()
+    first.wait()
+    assert "not running" in sim.press(card, "Approve").toast
+    second = node(code)
+    open_question()
+    sim.press(card, "Approve")
+    assert (run.finish(second).stdout, len(sim.cards())) == ("True\n", 1)
+
+
 def test_a_killed_askers_card_is_closed(node, relay, sim):
     relay()
     asker = node("hitl.confirm('Delete?')")

@@ -8,7 +8,7 @@ import time
 import pytest
 from support.kernel import Kernel
 from support.processes import ROOT
-from support.waiting import until
+from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
 
@@ -60,6 +60,22 @@ def test_torchrun_with_four_ranks(binaries, phone, run, project):
     assert [d.question for d in hitl.decisions()] == ["Rate?", "Alone?"]
     assert "Rank 0 is waiting alone" in result.stderr
     assert "its timeout of 30 min" in result.stderr
+
+
+def test_a_torchrun_restart_gets_no_approval_from_before(binaries, run, project):
+    (project / "clean.py").write_text(
+        "import os, sys, hitl_jupyter as hitl\n"
+        "sys.stdout.write(f\"{hitl.confirm('Delete?', collective=True)}\\n\")\n"
+        "sys.exit(os.environ['TORCHELASTIC_RESTART_COUNT'] == '0')\n"
+    )
+    launch = ["--max-restarts=1", "--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    job = run.start(
+        binaries / "torchrun", *launch, "--local-addr=127.0.0.1", "clean.py", env=LOOPBACK
+    )
+    until(hitl.decisions, 300)
+    for value in ("yes", "no"):
+        run.hitl("answer", open_question().id, value)
+    assert run.finish(job).stdout == "True\nFalse\n"
 
 
 def test_dask_workers_with_no_shared_disk(binaries, run, tmp_path, tmp_path_factory):

@@ -69,9 +69,9 @@ def _advice(view: View) -> list[Element]:
     lines = [pen.say("streak")] if question.must_answer == "streak" else []
     if view.private:
         return [note(text) for text in [pen.say("private"), *lines]]
-    if question.why:
-        lines.append(pen.clean(present.reason(question), 2 * pen.room.note))
-    elif question.default is not None and question.kind == "confirm":
+    if reason := present.reason(question):
+        lines.append(pen.clean(reason, 2 * pen.room.note))
+    if not question.why and question.default is not None and question.kind == "confirm":
         lines.append(pen.say("recommends", label=view.answer(question.default)))
     return list(map(line, lines))
 
