@@ -53,6 +53,7 @@ class Request:
     private: bool = False
     secret: bool = False
     blocking: bool = True
+    skips: bool = False
     collective: bool = False
     on_block: Callable[[], object] | None = None
     max_provisional: int | None = None
@@ -98,6 +99,7 @@ class Request:
             private=self.private,
             secret=self.secret,
             blocking=self.blocking,
+            skips=self.skips,
             collective=self.collective,
         )
         if self.default is UNSET:

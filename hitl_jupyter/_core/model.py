@@ -86,6 +86,7 @@ class Question:
     private: bool = False
     secret: bool = False  # its answer is taken only at the keyboard, and is never stored
     blocking: bool = True
+    skips: bool = False  # a block leaves its cell unrun, and the run goes on
     collective: bool = False  # all ranks of a job share it
     note: str | None = None  # ours, such as the last decision with this key
     context: tuple[Block, ...] = ()

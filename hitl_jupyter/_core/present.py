@@ -74,7 +74,7 @@ def plan(state: State, outside: bool = False, when: str | None = None) -> str:
         return say(language, "plan_wait")
     when = when or say(language, "by_time", time=wall(state.deadline, question.asked_at))
     if question.fallback == "block" or question.default is None:
-        return say(language, "plan_block", when=when)
+        return say(language, "plan_skip" if question.skips else "plan_block", when=when)
     default = label(question, question.default, outside)
     return say(
         language,

@@ -100,6 +100,10 @@ _WORDS = {
         "若{when}无人回答，将暂用模型评审团选出的安全选项继续运行，否则暂用“{label}”。",
     ),
     "plan_block": ("With no answer {when}, the run stops.", "若{when}无人回答，运行将停止。"),
+    "plan_skip": (
+        "With no answer {when}, the cell is skipped and the run goes on.",
+        "若{when}无人回答，将跳过此单元格并继续运行。",
+    ),
     "plan_wait": ("The run waits until someone answers.", "运行将一直等待，直到有人回答。"),
     "by_time": ("by {time}", "到 {time} 仍"),
     "in_time": ("in {time}", " {time} 内"),

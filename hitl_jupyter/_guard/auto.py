@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 from .. import _wiring
+from .._config import salvage
 from .._core import words
 from .._core.errors import UsageError
 from .._request import Request
@@ -19,7 +20,8 @@ _NOTES = 5
 class Inspector:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
-        self._policy = Policy()
+        # It holds until the settings first load.
+        self._policy = Policy(salvage.autoguard(_wiring.current().resolver.base))
         self._asking: Cell | None = None
 
     def stops(self, source: str) -> bool:
@@ -44,7 +46,7 @@ class Inspector:
             self._policy = flow.current_policy()
         except UsageError as error:  # a slip in the settings must not switch the guard off
             if self._policy.mode != "off":
-                _wiring.current().warn(f"{error} Autoguard keeps its earlier settings.")
+                _wiring.current().warn(f"{error} Autoguard stays on meanwhile.")
         policy = self._policy
         if policy.mode == "off":
             return False

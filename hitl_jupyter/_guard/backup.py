@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import glob
+import inspect
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -40,8 +42,7 @@ class Backup:
     def make(self, name: str, homes: Iterable[Path], doomed: Iterable[str]) -> Path | None:
         """In the first home that is out of harm's way. Any failure raises, and leaves no copy."""
         if self.function is not None:
-            if self.function() is False:
-                raise OSError("the function returned False")
+            _call(self.function)
             return None
         sources = [source for path in self.paths for source in _existing(path)]
         unsafe = [path.resolve() for path in (*sources, *map(Path, doomed))]
@@ -57,6 +58,29 @@ class Backup:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         return folder
+
+
+def _call(function: Callable[[], object]) -> None:
+    """A dump that fails often says so only in what it returns."""
+    result = function()
+    if inspect.iscoroutine(result):
+        result.close()
+        raise OSError("the function is async, and must do its work when it is called")
+    if result is False:
+        raise OSError("the function returned False")
+    if isinstance(result, subprocess.Popen):
+        result.wait()
+    status = getattr(result, "returncode", getattr(result, "exit_code", 0))
+    # A number may be a count, as from write(), unless the function runs a command.
+    inner = getattr(function, "func", function)
+    names = {
+        getattr(inner, "__name__", ""),
+        *getattr(getattr(inner, "__code__", 0), "co_names", ()),
+    }
+    if type(result) is int and names & {"system", "call", "wait", "returncode"}:
+        status = result
+    if status:
+        raise OSError(f"its command ended with status {status}")
 
 
 def _existing(path: Path) -> list[Path]:

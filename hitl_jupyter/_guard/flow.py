@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import _wiring
@@ -114,6 +115,9 @@ def _look(look: Look, extras: Extras, terms: Policy) -> Subject:
         if found.missing or not {*found.paths} <= {*subject.preview.paths}:
             text = "\n".join(preview.describe(found, terms.language))
             subject.preview.summary.append(Block("text", say(terms.language, "backup_title"), text))
+        if uncovered := subject.preview.outside(found):
+            text = say(terms.language, "uncovered", paths=preview.few(uncovered, terms.language))
+            subject.preview.summary.append(Block("text", text=text, alert=True))
         subject.preview.surveys.append(found)
     return subject
 
@@ -170,8 +174,11 @@ def _is_routine(request: Request) -> bool:
 
 def _back_up(backup: Backup, subject: Subject, state: State, terms: Policy) -> None:
     runtime = _wiring.current()
+    doomed = subject.preview.paths
+    if subject.preview.sweeps:
+        doomed += [str(Path.cwd()), str(runtime.resolver.base)]
     try:
-        folder = backup.make(state.question.id, runtime.roots(), subject.preview.paths)
+        folder = backup.make(state.question.id, runtime.roots(), doomed)
     except Exception as error:
         runtime.front.before_raising()
         cause = " ".join(runtime.redactor()(str(error) or type(error).__name__).split())[:300]

@@ -26,6 +26,7 @@ class Preview:
     details: list[Block] = field(default_factory=list)
     surveys: list[Survey] = field(default_factory=list)
     facts: object = None  # whatever else an approval binds to
+    sweeps: bool = False  # it may delete whatever git ignores, backups included
 
     def is_same(self, other: Preview) -> bool:
         pairs = zip(self.surveys, other.surveys, strict=True)
@@ -34,6 +35,12 @@ class Preview:
     @property
     def paths(self) -> list[str]:
         return [path for each in self.surveys for path in each.paths]
+
+    def outside(self, copied: Survey) -> list[str]:
+        """The targets that a copy of these would not wholly save."""
+        if copied.matched > len(copied.paths):  # too many to have been listed
+            return []
+        return [p for p in self.paths if not any(map(Path(p).is_relative_to, copied.paths))]
 
 
 def by_risk(findings: Iterable[Finding]) -> list[Finding]:
@@ -52,7 +59,8 @@ def of(report: Report, policy: Policy, budget: Budget) -> Preview:
     groups: dict[object, list[Finding]] = {}
     for finding in by_risk(report.findings):
         groups.setdefault((finding.rule.id, finding.site.first), []).append(finding)
-    preview, rest = Preview(facts=report), []
+    sweeps = any(finding.rule.id == "git-clean" for finding in report.findings)
+    preview, rest = Preview(facts=report, sweeps=sweeps), []
     for index, group in enumerate(groups.values()):
         first = group[0]
         targets = [target for finding in group for target in finding.targets]
@@ -103,9 +111,9 @@ def describe(found: Survey, language: str) -> list[str]:
         key = "more_at_least" if found.partial else "more"
         lines.append(words(key, count=f"{found.matched - _GLANCE:,}"))
     if found.missing:
-        lines.append(words("missing", paths=_few(found.missing, language)))
+        lines.append(words("missing", paths=few(found.missing, language)))
     if named := [path for path in found.unresolved if path != "…"]:
-        lines.append(words("unresolved", paths=_few(named, language)))
+        lines.append(words("unresolved", paths=few(named, language)))
     if "…" in found.unresolved:
         lines.append(words("unknown_target"))
     return lines
@@ -130,7 +138,7 @@ def _how(group: list[Finding], language: str) -> list[str]:
     lines += [say(language, kind, name=name) for kind, name in notes]
     subjects = [name for name in dict.fromkeys(f.subject for f in group) if name]
     if unread := [name for name in subjects if name not in "\n".join(lines)]:
-        lines.append(f"→ {_few(unread, language)}")
+        lines.append(f"→ {few(unread, language)}")
     return lines
 
 
@@ -151,7 +159,7 @@ def _diff(path: str, content: str, language: str) -> Block:
     return Block("code", title, "\n".join(lines), marks=lost)
 
 
-def _few(names: list[str], language: str) -> str:
+def few(names: list[str], language: str) -> str:
     more = [say(language, "more", count=len(names) - _GLANCE)] if len(names) > _GLANCE else []
     return ", ".join([*names[:_GLANCE], *more])
 

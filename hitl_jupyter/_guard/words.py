@@ -57,6 +57,10 @@ _WORDS = {
         "There is no folder {name}, so cd fails and this runs in the folder before it.",
         "目录 {name} 不存在，cd 会失败，命令将在原目录中执行。",
     ),
+    "no_rule": (
+        "The comment allows “{name}”, but there is no such rule.",
+        "注释中允许了“{name}”，但没有这条规则。",
+    ),
     "diff": ("Changes to {path}", "{path} 的改动"),
     "no_change": ("The content is the same.", "内容没有变化。"),
     "no_diff": ("It is too large, or not text, to compare.", "文件过大或不是文本，无法比较。"),
@@ -72,6 +76,7 @@ _WORDS = {
     "dry_run_failed": ("The dry run failed: {error}", "试运行失败：{error}"),
     "backup": ("Back up, then run", "先备份，再运行"),
     "backup_title": ("A backup would copy", "备份将复制"),
+    "uncovered": ("The backup does not cover all of: {paths}", "备份未完全包含：{paths}"),
     "backup_copies": ("Copies {paths} first.", "先复制 {paths}。"),
     "backup_calls": ("Calls {name}() first.", "先调用 {name}()。"),
     "backed_up": ("Backed up to {path}", "已备份到 {path}"),

@@ -63,10 +63,13 @@ class _Autoguard:
 
 def _may_be_on() -> bool:
     """Until some setting mentions it, the guard is not even imported."""
+    runtime = _wiring.current()
     try:
-        return "autoguard" in _wiring.current().settings().sources
-    except UsageError:  # the next question will name the fault
-        return False
+        return "autoguard" in runtime.settings().sources
+    except UsageError:
+        from .._config import salvage
+
+        return salvage.autoguard(runtime.resolver.base) != "off"
 
 
 def install(shell: Any) -> None:

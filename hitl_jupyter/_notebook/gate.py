@@ -75,6 +75,7 @@ def pass_through(
             risk=options.risk,
             reversible=options.reversible,
             private=options.private,
+            skips=options.on_timeout == "skip" and can_skip,
         )
         one_of("--on-timeout", options.on_timeout, ("raise", "skip"))
         if options.reversible and options.on_timeout == "skip":

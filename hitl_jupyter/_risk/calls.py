@@ -9,12 +9,25 @@ import shlex
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from . import marks, pure, sensitive, sql
+from . import live, marks, pure, sensitive, sql
 from .marks import HOLE, PERSONAL, SECRET
 from .model import Site
 from .patterns import fits, into
 from .shell import Shell
-from .values import Call, Function, Items, Ref, Text, Value, all_texts, name_of, text, texts
+from .values import (
+    Call,
+    Function,
+    Items,
+    Object,
+    Ref,
+    Table,
+    Text,
+    Value,
+    all_texts,
+    name_of,
+    text,
+    texts,
+)
 
 if TYPE_CHECKING:
     from .python import Walker
@@ -33,11 +46,11 @@ _ROLES = {
     "export": r"\.to_(?:csv|json|excel|parquet|pickle|clipboard|html|gbq|sql)",
     "open": r"^(?:io\.)?open",
     "connect": r"(?:^|\.)(?:connect|create_engine|create_async_engine|MongoClient|Redis|from_url)",
-    "chdir": r"^os\.chdir",
+    "chdir": r"^(?:os|contextlib)\.chdir",
     "map": r"(?:^|\.)(?:\w*map|imap_unordered|map_async|apply|foreach)",
     "submit": r"\.(?:submit|to_thread|register|run_in_executor|Thread|Process|Timer|apply_async)",
     "inert": r"^(?:help|type|isinstance|callable|functools\.\w+|inspect\.\w+)"
-    r"|\.(?:compile|on_click|observe)",
+    r"|\.(?:compile|on_click|observe)|(?:^|\.)delayed",
 }
 _KEEP_ROWS = re.compile(r"\.(?:head|tail|sample|copy|dropna|unique|tolist|to_dict|to_string)$")
 _COPIES = ("shutil.copy", "shutil.copy2", "shutil.move")
@@ -167,7 +180,12 @@ def _process(walker: Walker, name: str, call: Call, site: Site) -> None:
         scripts = [" ".join(["pip"] * (name == "pip.main") + words)]
         if texts(call.keywords.get("shell")) == ("True",) and given.items:
             scripts = list(texts(given.items[0]))
-    folder = recorder.folder
+    folder, environment = recorder.folder, recorder.environment
+    if (given := call.keywords.get("env")) not in (None, Ref("os.environ")):
+        pairs = given.pairs if isinstance(given, Table) else ()
+        known = {key: texts(item)[0] for key, item in pairs if len(texts(item)) == 1}
+        # Whatever else it holds was not read, so no variable is known to be unset.
+        recorder.environment = {marks.STAR: HOLE, **known}
     if "cwd" in call.keywords:
         place = texts(call.keywords["cwd"])
         recorder.folder = recorder.path(place[0]) if len(place) == 1 else HOLE
@@ -176,7 +194,7 @@ def _process(walker: Walker, name: str, call: Call, site: Site) -> None:
     )
     for script in scripts:
         run_shell(walker, script, site, captured=bool(captured))
-    recorder.folder = folder
+    recorder.folder, recorder.environment = folder, environment
 
 
 def _quoted(word: str) -> str:
@@ -187,6 +205,11 @@ def _callbacks(walker: Walker, roles: tuple[str, ...], call: Call, node: ast.AST
     """A function that is handed over will be called."""
     kinds = (Function, Call, Ref) if "map" in roles or "submit" in roles else (Function, Call)
     values = call.values
+    hooks = call.keywords.get("callbacks")
+    for hook in hooks.items if isinstance(hooks, Items) else ():
+        names = [*live.methods_of(hook), *hook.attributes] if isinstance(hook, Object) else []
+        for name in dict.fromkeys(name for name in names if name.startswith("on_")):
+            walker.invoke(Call(walker.attribute(hook, name)), node)
     for index, value in enumerate(values):
         if not isinstance(value, kinds):
             continue

@@ -78,7 +78,8 @@ def _apply_rules(shell: Shell, program: str, args: list[str], site: Site) -> Non
             continue
         if rule.id == "deploy" and any(map(sensitive.is_production, [program, *args])):
             rule = shell.recorder.rules["deploy-production"]
-        shell.recorder.report(rule, site, pattern.targets_in(args))
+        unread = not pattern.target and rule.id in ("delete-files", "git-clean")
+        shell.recorder.report(rule, site, [HOLE] if unread else pattern.targets_in(args))
 
 
 def _watch_output(shell: Shell, command: Command, program: str, site: Site) -> None:

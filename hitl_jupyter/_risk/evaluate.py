@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from . import live, marks, pure, sensitive
@@ -54,6 +54,8 @@ class Evaluator(ABC):
         self.starred: list[str] = []  # modules that every name was imported from
         self.conditional = self.guarded = False
         self._seen_live: dict[str, Value] = {}
+        # By id: a list or dict, and what it has become. So other names for it see the change.
+        self.changed: dict[int, tuple[Value, Value]] = {}
 
     @abstractmethod
     def call(self, node: ast.Call) -> Value: ...
@@ -80,6 +82,12 @@ class Evaluator(ABC):
         return Ref(_USUAL.get(name, name))
 
     def value(self, node: ast.expr) -> Value:
+        value = self._first_value(node)
+        while id(value) in self.changed:
+            value = self.changed[id(value)][1]
+        return value
+
+    def _first_value(self, node: ast.expr) -> Value:
         match node:
             case ast.Name(name):
                 return self.lookup(name)
@@ -106,7 +114,7 @@ class Evaluator(ABC):
             case ast.Dict(keys, values):
                 names = [(*texts(self.value(key)), HOLE)[0] if key else HOLE for key in keys]
                 pairs = zip(names, map(self.value, values), strict=True)
-                return Table(tuple(("?" if name == HOLE else name, item) for name, item in pairs))
+                return _table(pairs)
             case ast.IfExp(test, yes, no):
                 self.value(test)
                 return some(either([self.value(yes), self.value(no)]))
@@ -202,6 +210,16 @@ class Evaluator(ABC):
             result = Items((self.value(node.elt),))
         self.frame.scope, self.conditional = scope, conditional
         return result
+
+
+def _table(pairs: Iterable[tuple[str, Value]]) -> Table:
+    """A key that is not known, as of a `**more`, may replace any before it."""
+    table: list[tuple[str, Value]] = []
+    for name, item in pairs:
+        if name == HOLE:
+            table = [(key, either([value, UNKNOWN])) for key, value in table]
+        table.append(("?" if name == HOLE else name, item))
+    return Table(tuple(table))
 
 
 def _is_ours(owner: Object, found: Value) -> bool:

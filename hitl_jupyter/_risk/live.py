@@ -50,7 +50,7 @@ def value_of(thing: Any, depth: int = 3) -> Value:
     if issubclass(kind, type):
         name = _class_name(thing)
         return Object(name, is_class=True, live=thing) if _is_ours(thing) else Ref(name)
-    return Object(f"{_class_name(kind)}()", live=thing)
+    return _wrapped(thing) or Object(f"{_class_name(kind)}()", live=thing)
 
 
 def attribute(thing: object, name: str) -> Value:
@@ -64,10 +64,54 @@ def attribute(thing: object, name: str) -> Value:
     if type(found) in (staticmethod, classmethod):
         found = found.__func__
     if type(found) is types.FunctionType and found.__module__ == "__main__":
-        return _function(found)
+        return _with_bases(_function(found), thing, name)
+    if wrapped := _wrapped(found):
+        return wrapped
     if found is _ABSENT or hasattr(type(found), "__get__"):
         return UNKNOWN
     return value_of(found)
+
+
+def methods_of(owner: Object) -> dict[str, Value]:
+    """Those that the notebook defined, for something in the live namespace."""
+    names = (name for kind in _classes(owner.live) if _is_ours(kind) for name in vars(kind))
+    found = {name: attribute(owner.live, name) for name in names}
+    return {name: value for name, value in found.items() if isinstance(value, Function)}
+
+
+def fields_of(owner: Object) -> list[str]:
+    """The names of its plain data."""
+    try:
+        names = list(object.__getattribute__(owner.live, "__dict__"))
+    except AttributeError:
+        names = []
+    known = {name: attribute(owner.live, name) for name in names} | owner.attributes
+    return [name for name, value in known.items() if isinstance(value, Text | Items | Table)]
+
+
+def _classes(thing: Any) -> tuple[type, ...]:
+    kind = thing if issubclass(type(thing), type) else type(thing)
+    return tuple(type.__getattribute__(kind, "__mro__"))
+
+
+def _with_bases(method: Value, thing: object, name: str) -> Value:
+    """For `super()`."""
+    defined = [vars(kind).get(name) for kind in _classes(thing) if _is_ours(kind)]
+    chain = [_function(each) for each in defined if type(each) is types.FunctionType]
+    overrides = None
+    for base in reversed(chain[1:]):
+        if isinstance(base, Function):
+            overrides = dataclasses.replace(base, overrides=overrides)
+    return (
+        dataclasses.replace(method, overrides=overrides) if isinstance(method, Function) else method
+    )
+
+
+def _wrapped(thing: object) -> Value | None:
+    """The notebook's function inside a decorator's object, such as lru_cache's."""
+    inner = inspect.getattr_static(thing, "__wrapped__", None) if callable(thing) else None
+    is_ours = type(inner) is types.FunctionType and inner.__module__ == "__main__"
+    return _function(inner) if is_ours and isinstance(inner, types.FunctionType) else None
 
 
 def _method(method: Any) -> Value:

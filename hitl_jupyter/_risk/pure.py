@@ -23,6 +23,7 @@ from .values import (
     Value,
     combine,
     either,
+    shuffled,
     some,
     text,
     texts,
@@ -91,7 +92,11 @@ def result(name: str, call: Call, recorder: Recorder) -> Value | None:
     if last in _SAME_TEXT and isinstance(first, Text):
         return Text(first.options)
     if last in _SAME_ITEMS and call.args:
-        return Items((element(first),)) if isinstance(first, Table) else first
+        if not isinstance(first, Items):
+            return Items((element(first),)) if isinstance(first, Table) else first
+        return Items(first.items) if last in ("list", "tuple", "iter", "tqdm") else shuffled(first)
+    if last == "delayed" and call.args:
+        return first
     if last in _TEMPORARY:
         return Text((TEMP,), "str" if last.startswith("mk") else "path")
     if name.endswith(_ASK_FOR_SECRETS) or name in ("hitl.secret", "hitl_jupyter.secret"):
@@ -123,7 +128,9 @@ def _function(name: str, first: Value, call: Call, recorder: Recorder) -> Value 
             return Items((Text((STAR, f".{STAR}")),))
         case "os.walk":
             below = combine([first], lambda top: f"{top}/{STAR * 2}")
-            return Items((Items((below, Items((text(STAR + SOME),)), Items((text(STAR),)))),))
+            return Items(
+                (Items((below, Items((text(STAR + SOME),)), Items((Text((STAR, f".{STAR}")),)))),)
+            )
         case "enumerate":
             return Items((Items((UNKNOWN, element(first))),))
         case "zip":
@@ -141,7 +148,10 @@ def _function(name: str, first: Value, call: Call, recorder: Recorder) -> Value 
         case "functools.partial":
             return Call(first, call.args[1:], call.keywords)
         case "dict":
-            return first if call.args else Table(tuple(call.keywords.items()))
+            if call.args and not isinstance(first, Table):
+                return Table((("?", UNKNOWN), *call.keywords.items())) if call.keywords else first
+            given = dict(first.pairs) if isinstance(first, Table) else {}
+            return Table(tuple((given | dict(call.keywords)).items()))
         case "__import__" | "importlib.import_module" if isinstance(first, Text):
             return Ref(first.options[0]) if first.options else None
     return None
@@ -233,7 +243,7 @@ def _string_method(string: Text, name: str, call: Call, recorder: Recorder) -> V
 def _dict_method(table: Table, name: str, call: Call) -> Value | None:
     values = [value for _, value in table.pairs]
     match name:
-        case "get" if call.args:
+        case "get" | "pop" if call.args:
             missing = call.argument("1") or UNKNOWN
             return either([dict(table.pairs).get(key, missing) for key in texts(call.args[0])])
         case "keys":

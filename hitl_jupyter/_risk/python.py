@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from . import calls, marks, pure
+from . import calls, live, marks, mutation, pure
 from .evaluate import Evaluator, Frame
 from .model import Site
 from .recorder import Recorder
@@ -22,6 +22,7 @@ from .values import (
     Value,
     either,
     name_of,
+    shuffled,
     some,
     texts,
 )
@@ -29,6 +30,7 @@ from .values import (
 _STEPS, _DEEPEST = 20_000, 12
 _GUARDS = {f"{m}.{name}" for m in ("hitl", "hitl_jupyter") for name in ("guard", "confirm")}
 _APPROVAL = Ref("hitl approval")
+_FLAGS: dict[Value, bool] = {Text((str(flag),), "number"): flag for flag in (True, False)}
 
 
 class TooLong(Exception):
@@ -44,7 +46,7 @@ class Walker(Evaluator):
     def __init__(self, recorder: Recorder, namespace: Mapping[str, object] | None) -> None:
         super().__init__(recorder, namespace)
         self.steps = 0
-        self.stack: list[ast.AST] = []
+        self.stack: list[Function] = []
 
     def site(self, first: int, last: int) -> Site:
         """For lines of the frame, from 1."""
@@ -62,11 +64,13 @@ class Walker(Evaluator):
     def run(self, body: Sequence[ast.stmt]) -> Value:
         """The value of a last expression."""
         value: Value | None = None
+        guarded = self.guarded
         for statement in body:
             self.steps += 1
             if self.steps > _STEPS:
                 raise TooLong
             value = self._statement(statement)
+        self.guarded = guarded
         return value or UNKNOWN
 
     def _statement(self, node: ast.stmt) -> Value | None:
@@ -96,6 +100,10 @@ class Walker(Evaluator):
                 scope[node.name] = self._class(node)
             case ast.Return(inner) if inner is not None:
                 self.frame.returns.append(self.value(inner))
+            case ast.Delete(targets):
+                for each in targets:
+                    if isinstance(each, ast.Subscript):
+                        self.bind(each, UNKNOWN)
             case ast.Global(shared):
                 self.frame.shared.update(shared)
             case ast.While():
@@ -134,8 +142,17 @@ class Walker(Evaluator):
     def _if(self, node: ast.If) -> None:
         negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
         test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
-        approved = self.value(test) == _APPROVAL
+        value = self.value(test)
+        approved = value == _APPROVAL
+        # A flag that a function is called with, such as dry_run=True, is as good as known.
+        is_local = self.frame.caller and isinstance(test, ast.Name) and test.id in self.frame.scope
+        if self.recorder.live and is_local and value in _FLAGS and (negated or test is node.test):
+            self.run(node.body if _FLAGS[value] != negated else node.orelse)
+            return
         self._branches([node.body, node.orelse], int(negated) if approved else None)
+        # As after `if not hitl.confirm(...): raise`, to the end of the block.
+        ends = isinstance(node.body[-1], ast.Raise | ast.Return | ast.Continue | ast.Break)
+        self.guarded |= approved and negated and ends
 
     def _branches(self, bodies: list[list[ast.stmt]], approved: int | None = None) -> None:
         """After them, a name may have what any of them gave it."""
@@ -158,23 +175,30 @@ class Walker(Evaluator):
             scope[name] = some(either(values)) if len(set(values)) > 1 else values[0]
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
-        guarded = self.guarded
+        guarded, folder, moves = self.guarded, self.recorder.folder, False
         for item in node.items:
             value = self.value(item.context_expr)
+            moves |= value == Ref("contextlib.chdir()")
             self.guarded |= value == _APPROVAL
             if item.optional_vars is not None:
                 self.bind(item.optional_vars, value)
         self.run(node.body)
         self.guarded = guarded
+        if moves:
+            self.recorder.folder = folder
 
     def _class(self, node: ast.ClassDef) -> Object:
         attributes: dict[str, Value] = {}
         for base in map(self.value, reversed(node.bases)):
-            attributes |= base.attributes if isinstance(base, Object) else {}
+            if isinstance(base, Object):
+                attributes |= live.methods_of(base) | base.attributes
         for statement in node.body:
             match statement:
                 case ast.FunctionDef() | ast.AsyncFunctionDef():
-                    attributes[statement.name] = self.function(statement.name, statement)
+                    function = self.function(statement.name, statement)
+                    earlier = attributes.get(statement.name)
+                    overrides = earlier if isinstance(earlier, Function) else None
+                    attributes[statement.name] = replace(function, overrides=overrides)
                 case ast.Assign([ast.Name(name)], inner):
                     attributes[name] = self.value(inner)
                 case ast.AnnAssign(ast.Name(name), _, inner) if inner is not None:
@@ -206,15 +230,19 @@ class Walker(Evaluator):
                     self.recorder.environment.update(dict.fromkeys(names, one))
                 elif isinstance(owner, Table):
                     pairs = dict(owner.pairs) | dict.fromkeys(names, value)
-                    self.bind(inner, Table(tuple(pairs.items())))
+                    mutation.change(self, inner, owner, Table(tuple(pairs.items())))
                 elif isinstance(owner, Items):
-                    self.bind(inner, some(Items((*owner.items, value))))
+                    mutation.change(
+                        self, inner, owner, some(shuffled(Items((*owner.items, value))))
+                    )
 
     def call(self, node: ast.Call) -> Value:
         receiver = None
         if isinstance(node.func, ast.Attribute):
             receiver = self.value(node.func.value)
             callee = self.attribute(receiver, node.func.attr)
+            if receiver == Ref("super()") and self.stack:
+                callee = self._inherited(self.stack[-1], node.func.attr) or callee
         else:
             callee = self.value(node.func)
         args = self.spread(node.args)
@@ -223,21 +251,17 @@ class Walker(Evaluator):
             value = self.value(keyword.value)
             spread = value.pairs if isinstance(value, Table) else ()
             keywords.update([(keyword.arg, value)] if keyword.arg else spread)
+        call = Call(callee, args, keywords, receiver)
         if isinstance(node.func, ast.Attribute) and isinstance(receiver, Items):
-            return self._list_method(node.func, receiver, args)
-        return self.invoke(Call(callee, args, keywords, receiver), node)
+            return mutation.list_method(self, node.func, receiver, args)
+        result = self.invoke(call, node)
+        mutation.note(self, node, call)
+        return result
 
-    def _list_method(self, method: ast.Attribute, items: Items, args: Sequence[Value]) -> Value:
-        if isinstance(method.value, ast.Name) and method.value.id not in self.frame.scope:
-            self.frame.shared.add(method.value.id)
-        if method.attr in ("append", "add", "insert", "extend") and args:
-            added = pure.element(args[-1]) if method.attr == "extend" else args[-1]
-            added = some(added) if self.conditional else added
-            self.bind(method.value, Items((*items.items, added)))
-        elif method.attr in ("remove", "pop", "discard", "clear"):
-            self.bind(method.value, some(items))
-            return some(pure.element(items))
-        return items if method.attr == "copy" else UNKNOWN
+    def _inherited(self, method: Function, name: str) -> Value | None:
+        if not method.bound or name != method.name:
+            return self.attribute(method.bound[0], name) if method.bound else None
+        return method.overrides and replace(method.overrides, bound=method.bound)
 
     def invoke(self, call: Call, node: ast.AST) -> Value:
         callee = call.callee
@@ -266,7 +290,7 @@ class Walker(Evaluator):
         return calls.judge(self, name, call, node)
 
     def _enter(self, function: Function, call: Call, node: ast.AST) -> Value:
-        if function.node in self.stack:
+        if any(function.node is each.node for each in self.stack):
             return UNKNOWN
         if len(self.stack) > _DEEPEST:
             raise TooLong
@@ -274,7 +298,7 @@ class Walker(Evaluator):
         if not caller.via:
             caller = replace(caller, via=function.name, call=caller.code)
         self.frame = frame = Frame(function.lines, dict(function.closure), caller=caller)
-        self.stack.append(function.node)
+        self.stack.append(function)
         try:
             self._parameters(function, call)
             body = function.node.body

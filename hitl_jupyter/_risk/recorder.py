@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from . import marks, sensitive
@@ -42,8 +43,8 @@ class Recorder:
         """An environment variable; None if it is known to be unset."""
         if sensitive.is_secret_setting(name):
             return marks.SECRET
-        if name in self.environment:
-            return self.environment[name]
+        if name in self.environment or marks.STAR in self.environment:
+            return self.environment.get(name, HOLE)
         return os.environ.get(name) if self.live else HOLE
 
     def path(self, given: str) -> str:
@@ -95,6 +96,10 @@ class Recorder:
             allowed = set(comment[1].replace(",", " ").split())
             if not allowed or names & allowed:
                 return
+            typos = (("no_rule", name) for name in sorted(allowed - {*self.rules.ids}))
+            finding = replace(
+                finding, site=replace(finding.site, notes=(*finding.site.notes, *typos))
+            )
         self._findings[finding] = None
 
     def _can_see(self, path: str) -> bool:
@@ -111,7 +116,7 @@ class Recorder:
             return False
         if path.startswith(TEMP):
             return True
-        roots = ["/tmp", "/var/tmp", *[tempfile.gettempdir()] * self.live]
+        roots = [*[tempfile.gettempdir()] * self.live, "/tmp", "/var/tmp"]
         root = next((each for each in roots if path.startswith(f"{each}/")), None)
         name = path[len(root) + 1 :].partition("/")[0].replace(SOME, "") if root else ""
         if name in ("", ".") or name[0] in (HOLE, marks.STAR):

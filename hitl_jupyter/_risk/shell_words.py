@@ -19,7 +19,7 @@ _GAP, _OPEN, _CLOSE, _COMMA = "\ue010", "\ue011", "\ue012", "\ue013"  # unquoted
 _UNQUOTED = str.maketrans("{},", _OPEN + _CLOSE + _COMMA)
 _LITERAL = str.maketrans(_OPEN + _CLOSE + _COMMA + _GAP, "{}, ")
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
-_PARAMETER = re.compile(r"\$\{?([A-Za-z_]\w*)(?:\[[@*]\])?(?:(:?[-=?])([^$`]*))?\}?")
+_PARAMETER = re.compile(r"\$\{?([A-Za-z_]\w*)(?:\[[@*]\])?(?:(:?[-=?])([^$`}]*))?\}?")
 
 
 def source_of(node: Node | None) -> str:
@@ -102,7 +102,7 @@ class Words:
         if self.sourced or (operator or "").endswith("?") or name in ("RANDOM", "UID", "HOSTNAME"):
             return [HOLE]
         if operator:
-            return [fallback]
+            return [self._recorder.home(fallback.strip("\"'"))]
         self.unset.append(name)
         return [""]
 

@@ -48,6 +48,7 @@ class Function:
     lines: Sequence[str]
     closure: Mapping[str, Value] = field(default_factory=dict)
     bound: tuple[Value, ...] = ()
+    overrides: Function | None = None  # a base class's method of the same name
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,14 @@ def some(value: Value) -> Value:
     if isinstance(value, Text) and value.kind != "number":
         return replace(value, options=tuple(one.rstrip(SOME) + SOME for one in value.options))
     return Items(tuple(map(some, value.items))) if isinstance(value, Items) else value
+
+
+def shuffled(items: Items) -> Items:
+    """The same in an order that is not known, so that no index picks one."""
+    is_data = all(isinstance(item, Text | Items | Table | Ref) for item in items.items)
+    if len(items.items) < 2 or not is_data or all(isinstance(i, Ref) for i in items.items):
+        return Items(items.items)
+    return Items((either(items.items),))
 
 
 def _capped(options: Iterable[str]) -> tuple[str, ...]:

@@ -1,9 +1,12 @@
 """What `confirm` and `guard` add to a question, and who may weaken the guard."""
 
+import os
+import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
-from support.waiting import in_background, open_question
+from support.waiting import in_background
 
 import hitl_jupyter as hitl
 from hitl_jupyter._config import places
@@ -29,15 +32,34 @@ def test_the_card_has_it_all_and_critical_takes_a_second_tap(phone, monkeypatch)
     phone.press(card, "Approve")
     assert (saved, asked.done()) == ([], False)
     armed = phone.wait_card("I am sure")
-    phone.press(armed, "Yes, I am sure")
+    phone.press(armed, "Yes, I am sure: Approve")
     assert (asked.result(30), saved) == (True, [])
 
 
-def test_a_failed_backup_raises(run):
-    asked = in_background(hitl.guard, "Go?", backup=lambda: 1 / 0)
-    assert run.hitl("answer", open_question().id, "3").returncode == 0
-    with pytest.raises(hitl.HitlError, match="backup failed, so nothing ran: division by zero"):
-        asked.result(30)
+async def later():
+    """Nobody awaits it."""
+
+
+@pytest.mark.parametrize(
+    ("backup", "cause"),
+    [
+        (lambda: 1 / 0, "division by zero"),
+        (lambda: subprocess.run(["false"]), "its command ended with status 1"),
+        (lambda: subprocess.Popen(["false"]), "its command ended with status 1"),
+        (lambda: os.system("false"), "its command ended with status 256"),
+        (partial(subprocess.call, ["false"]), "its command ended with status 1"),
+        (lambda: hitl.capture("false"), "its command ended with status 1"),
+        (later, "the function is async"),
+    ],
+)
+def test_a_failed_backup_raises(backup, cause):
+    with pytest.raises(hitl.HitlError, match=f"backup failed, so nothing ran: {cause}"):
+        hitl.guard("Go?", backup=backup, reversible=True, timeout=0)
+
+
+def test_a_backup_may_return_a_count():
+    hitl.guard("Go?", backup=lambda: Path("copy").write_text("abc"), reversible=True, timeout=0)
+    assert Path("copy").read_text() == "abc"
 
 
 @pytest.mark.parametrize("bad", [{"dry_run": "ls"}, {"impact": 3}, {"backup": True}])

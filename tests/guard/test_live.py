@@ -26,6 +26,18 @@ def logged(function):
 def tidy(name):
     gone(name)
 
+class Careful(Run):
+    def reset(self):
+        super().reset()
+
+@functools.lru_cache
+def once(name):
+    gone(name)
+
+class Pruner:
+    def on_save(self, *args):
+        gone("ckpt")
+
 run, scratch = Run(Path("runs")), tempfile.TemporaryDirectory()
 reset, wipe, inside = run.reset, functools.partial(sh.rmtree, "all"), scratch.name
 execute = sqlite3.connect(":memory:").execute
@@ -36,6 +48,13 @@ CELLS = {
     "Run(out=Path('b')).reset()": ["b/logs"],
     "by_shell('c')": ["c/old"],
     "tidy('d')": ["d"],
+    "Careful(out=Path('e')).reset()": ["e/logs"],
+    "class Mine(Careful):\n    def reset(self): super().reset()\nMine(out=run.out).reset()": [
+        "runs/logs"
+    ],
+    "once('f')": ["f"],
+    "Trainer(callbacks=[Pruner()])": ["ckpt"],
+    "Parallel(2)(delayed(gone)(p) for p in ['g'])": ["g"],
     "wipe()": ["all"],
     "execute('DROP TABLE t')": ["t"],
     "sh.rmtree(inside)": [],

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,82 @@ def test_a_value_that_the_cell_changes_is_not_taken_as_it_stands(runs):
     assert "ould not be resolved" in words("i = 0\nwhile i < 9:\n    os.remove(f'{i}')\n    i += 1")
     moved = "def move():\n    global p\n    p = 'runs/b.pt'\nmove()\nos.remove(p)"
     assert look(moved, p="runs/a.pt").paths == [f"{runs}/b.pt"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "cfg.update(out='runs/b.pt')\nos.remove(cfg['out'])",
+        "cfg.update({'out': 'runs/b.pt'})\nos.remove(cfg['out'])",
+        "same = cfg\nsame['out'] = 'runs/b.pt'\nos.remove(cfg['out'])",
+        "def point(c):\n    c['out'] = 'runs/b.pt'\npoint(cfg)\nos.remove(cfg['out'])",
+        "os.remove(dict(cfg, out='runs/b.pt')['out'])",
+        "cfg.pop('out')\nos.remove(cfg.get('out', 'runs/b.pt'))",
+        "setattr(args, 'out', 'runs/b.pt')\nos.remove(args.out)",
+        "copy = list(paths)\ncopy.reverse()\nos.remove(paths[1])",
+        "with contextlib.chdir('runs'):\n    os.remove('b.pt')",
+        "with contextlib.chdir('runs'):\n    pass\nos.remove('runs/b.pt')",
+        '%%bash\nOUT=${OUT:-runs/b.pt}\nrm "$OUT"',
+        "subprocess.run('rm runs/$X', shell=True, env={**os.environ, 'X': 'b.pt'})",
+    ],
+)
+def test_the_preview_follows_a_change(source, runs):
+    old = {"cfg": {"out": "runs/a.pt"}, "args": argparse.Namespace(out="runs/a.pt")}
+    assert look(source, paths=["runs/a.pt", "runs/b.pt"], **old).paths == [f"{runs}/b.pt"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *("paths.reverse()", "paths.sort(key=f)", "paths.pop(0)", "del paths[0]"),
+        *("paths[0] = paths[1]", "random.shuffle(paths)", "paths = sorted(paths, reverse=True)"),
+    ],
+)
+def test_after_a_reordering_any_item_may_be_the_first(change, runs):
+    text = words(f"{change}\nos.remove(paths[0])", paths=["runs/a.pt", "runs/b.pt"])
+    assert (f"{runs}/b.pt" in text, "only some" in text) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "cfg.update(load())\nos.remove(cfg['out'])",
+        "os.remove({'out': 'a', **more}['out'])",
+        "setattr(args, name(), 1)\nos.remove(args.out)",
+        "subprocess.run('rm runs/$X', shell=True, env=made())",
+        "!rsync -a --delete old/ runs/",
+        "!git clean -fdx",
+    ],
+)
+def test_a_change_that_cannot_be_followed_is_said(source):
+    old = {"cfg": {"out": "runs/a.pt"}, "args": argparse.Namespace(out="runs/a.pt")}
+    assert "ould not be resolved" in words(source, **old)
+
+
+def test_a_walk_takes_hidden_files_too(runs):
+    (runs / ".hidden").touch()
+    assert "4 files" in words(
+        "for top, _, names in os.walk('runs'):\n    for n in names:\n        os.remove(f'{top}/{n}')"
+    )
+
+
+def test_a_dry_run_flag_is_heeded():
+    clean = "def clean(dry_run=True):\n    if not dry_run:\n        shutil.rmtree('runs')\n"
+    assert (words(f"{clean}clean()"), "3 files" in words(f"{clean}clean(False)")) == ("", True)
+
+
+def test_a_temporary_folder_is_known_wherever_tempfile_puts_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert words("shutil.rmtree(made)", made=tempfile.mkdtemp()) == ""
+
+
+def test_a_misspelt_rule_in_a_comment_is_named():
+    assert "no such rule" in words("!rm -r runs  # hitl: allow delete-file")
+
+
+def test_a_refusal_that_ends_the_block_guards_the_rest_of_it():
+    cell = "for p in x:\n    if not hitl.confirm(p): continue\n    os.remove(p)\nos.rmdir(d)"
+    assert [f.site.guarded for f in Cell(cell, {}).scan(Policy()).findings] == [True, False]
 
 
 def test_a_spent_budget_says_at_least():

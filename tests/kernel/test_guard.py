@@ -85,6 +85,27 @@ def test_a_backup_comes_first_and_a_failed_one_runs_nothing(kernel, runs, projec
     assert not runs.exists()
 
 
+def test_a_backup_that_would_not_save_it_all_says_so_or_moves(kernel, runs, project):
+    (project / "link").mkdir()
+    (project / "link" / "ck").symlink_to(runs)
+    cell = kernel.send("%%hitl --backup link\n!rm -r link/ck/*")
+    dialog = kernel.dialog()
+    assert f"does not cover all of: {runs}/a.pt" in said(kernel, dialog)
+    kernel.click(dialog, "Deny")
+    kernel.finish(cell)
+
+    cell = kernel.send("%%hitl --backup runs\n!true || git clean -fdx")
+    approve(kernel, kernel.dialog(), "Back up, then run")
+    copy = Path(kernel.finish(cell).warned.split("Backed up to ")[1].strip())
+    assert (copy.is_relative_to(project), (copy / "runs" / "a.pt").exists()) == (False, True)
+
+
+def test_a_slip_in_the_settings_does_not_start_a_kernel_unguarded(start_kernel, runs, project):
+    (project / "hitl.yaml").write_text("guard:\n  autoguard: on\ntiming:\n  idle_after: soonish\n")
+    cell = start_kernel().run("!rm -r runs")
+    assert ("hitl.yaml:4" in cell.traceback[0], runs.exists()) == (True, True)
+
+
 def test_autoguard_warns_asks_and_remembers_what_is_always_allowed(kernel, runs):
     write = "open('runs/a.pt', 'w').write('new')"
     assert kernel.run(write).warned == ""

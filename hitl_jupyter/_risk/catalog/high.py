@@ -11,6 +11,10 @@ RULES = (
         calls="""
         open|io.open|codecs.open|gzip.open|bz2.open|lzma.open|tarfile.open @0,file,name 1,mode=w*
         h5py.File|zipfile.ZipFile|*.gfile.GFile|aiofiles.open @0,name,file 1,mode=w*
+        numpy.memmap @0,filename 2,mode=w+
+        pandas.HDFStore|zarr.open* @0,path,store 1,mode=w
+        logging.FileHandler|*.open_memmap @0,filename 1,mode=w*
+        *.to_hdf @0,path_or_buf mode=w
         pathlib.*.open @self 0,mode=w*
         *.write_text|*.write_bytes @self
         *.to_csv|*.to_json @0,path_or_buf,path !mode=a*|x*

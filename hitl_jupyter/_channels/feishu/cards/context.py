@@ -24,6 +24,8 @@ def draw(context: Sequence[Block], pen: Pen, figures: Mapping[str, str]) -> list
             alt = plain(pen.say("figure"))
             picture = {"tag": "img", "img_key": key, "alt": alt, "scale_type": "fit_horizontal"}
             elements += [*title, picture if key else note(pen.say("no_figure"))]
+        elif block.alert:
+            elements.append(box([*title, line(pen.clean(text, share), colour="red")], "red-50"))
         elif pen.room.grids and _suits_a_grid(block):
             elements.append(box([*title, *_grid(block, pen)]))
         elif text.strip():

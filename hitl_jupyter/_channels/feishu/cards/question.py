@@ -83,7 +83,7 @@ def _second_tap(view: View) -> list[Element]:
     if view.reach.way != "buttons":
         return [box([line(pen.say("armed_typed", phrase=phrase), colour="red")], "red-50")]
     label = pen.say("second_tap")
-    if view.question.kind != "confirm":
+    if view.question.kind != "confirm" or len(view.question.choices) > 2:
         chosen = ", ".join(map(view.label, answer.picks))
         label = pen.say("second_tap_for", label=short(chosen, 60))
     # It names its answer, so that a stale second button cannot confirm a later first tap.
