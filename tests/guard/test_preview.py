@@ -145,7 +145,7 @@ def test_a_change_that_cannot_be_followed_is_said(source):
 def test_a_walk_takes_hidden_files_too(runs):
     (runs / ".hidden").touch()
     assert "4 files" in words(
-        "for top, _, names in os.walk('runs'):\n    for n in names:\n        os.remove(f'{top}/{n}')"
+        "for top, _, names in os.walk('runs'):\n    for n in names: os.remove(f'{top}/{n}')"
     )
 
 
