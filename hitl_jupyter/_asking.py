@@ -98,7 +98,8 @@ class Asking:
             self._runtime.occurrences[question.key] += 1
             occurrence = self._runtime.occurrences[question.key]
         try:
-            return Seat(self._store, question, occurrence)
+            start = job.start(is_named=bool(self._settings.run))
+            return Seat(self._store, question, occurrence, start)
         except OSError as error:
             raise HitlError(f"The ranks' shared log folder cannot be written: {error}") from None
 

@@ -20,7 +20,7 @@ from .._core.model import Decision, Json, Question, State
 from .._desk.ticket import Ticket
 from .._log import claims, codec, files, lease, moves, reader
 from .._log.store import Store
-from . import job
+from .job import Start
 
 _LOOK = 0.1
 # By then a leader that is alive and not stalled has settled it.
@@ -30,13 +30,13 @@ _OVERDUE = lifecycle.LAST_CALL + 0.5
 class Seat:
     """This rank's place at the nth asking of a key."""
 
-    def __init__(self, store: Store, question: Question, occurrence: int) -> None:
-        self._store, self._start, self._own = store, job.start(), question
+    def __init__(self, store: Store, question: Question, occurrence: int, start: Start) -> None:
+        self._store, self._start, self._own = store, start, question
         digest = hashlib.sha256(f"{occurrence} {question.key}".encode()).hexdigest()[:24]
         for attempt in itertools.count():
             self._stem, self._term = store.folder.path / "collective" / f"{digest}-{attempt}", 0
             self.question = question
-            self.leads = self._stand()
+            self.leads = self._stand(lifecycle.deadline_of(question))
             if not self.leads:
                 self.question = codec.load_question(self._leader()["question"])
             if self.leads or not self._is_spent():
@@ -77,17 +77,26 @@ class Seat:
             return True
         self._catch_up()
         posted = reader.posted(run, name)
-        deadline = (posted.state if posted else ticket.state).deadline
+        # A leader that has just taken over may not have posted its deadline yet.
+        known: list[Json] = [
+            self._leader().get("deadline"),
+            *([posted.state.deadline] if posted else []),
+        ]
+        deadline = None if None in known else max(known)
         stood = self._path(self._term).stat().st_mtime
         overdue = deadline is not None and time.time() > max(deadline, stood) + _OVERDUE
         if not overdue and self._is_led():
             return False
         state = replace(ticket.state, deadline=deadline, resumed=True)
-        if self._is_another_start(stood):  # time in the queue is no time to answer in
+        if self._is_another_start(stood):
+            if self._is_other_work() and self._verdict() is None:
+                self.cancel(_superseded())
+                return False
+            # Time in the queue is no time to answer in.
             question = replace(state.question, note=self._own.note)
             state = replace(state, question=question, deadline=lifecycle.deadline_of(self._own))
         self._term += 1
-        if not self._stand():
+        if not self._stand(state.deadline):
             return False
         logged = posted or reader.find(run, name, warn=lambda _: None)
         self.leads = True
@@ -97,30 +106,48 @@ class Seat:
     def _is_spent(self) -> bool:
         """Whether what an earlier start made of this place must not count for this one."""
         self._catch_up()
-        shared, own = self.question, self._own
+        shared = self.question
         decision = claims.read(self._store.folder, shared.id)
-        moment = decision.at if decision else shared.asked_at
-        if decision and decision.answer is None:  # a start after a block or a Stop asks again
-            return self._is_another_start(moment)
-        # Here a late rank counts too: a second card costs less than a second deletion.
-        if not (self._is_another_start(moment) or self._start.began > moment):
-            return False
-        if decision and decision.answer and shared.is_final(decision.answer):
+        is_final = bool(decision and decision.answer and shared.is_final(decision.answer))
+        # A late rank counts too: a second card costs less than a second deletion.
+        if decision and is_final and self._start.began > decision.at:
             return True
-        over = decision is not None or not self._is_led()
-        is_other_work = shared.text != own.text and (_has_stakes(shared) or _has_stakes(own))
-        if not (is_other_work or (over and _difference(shared, own))):
+        if (verdict := self._verdict()) is not None:
+            return verdict
+        is_live = decision is None and self._is_led()
+        if is_live and self._leader().get("start") == self._start.token:
             return False
-        if over and decision is None:
-            self.cancel(Decision("cancelled", time.time(), reasoning="The job now asks another."))
-        return True
+        if not self._is_another_start(decision.at if decision else shared.asked_at):
+            return False
+        unanswered = decision is not None and decision.answer is None
+        changed = self._is_other_work() or (not is_live and _difference(shared, self._own))
+        spent = bool(self._verdict(bool(is_final or unanswered or changed)))
+        if spent and decision is None and not is_live:
+            self.cancel(_superseded())
+        return spent
+
+    def _verdict(self, ours: bool | None = None) -> bool | None:
+        """Whether it is spent, as the first rank of this start found. Their texts may differ."""
+        for number in itertools.count():
+            path = self._stem.with_suffix(f".verdict{number}")
+            if ours is not None:
+                content = {"start": self._start.token, "at": time.time(), "spent": ours}
+                if files.create_once(path, content):
+                    return ours
+            if not path.exists():
+                break
+            found = _whole(path)
+            if self._start.is_that_of(found["start"], found["at"]):
+                return bool(found["spent"])
+        return None
+
+    def _is_other_work(self) -> bool:
+        shared, own = self.question, self._own
+        return shared.text != own.text and (_has_stakes(shared) or _has_stakes(own))
 
     def _is_another_start(self, moment: float) -> bool:
         """Than the one that led at that moment."""
-        start = self._start
-        return self._leader()["start"] != start.token or (
-            not start.is_sure and start.began > moment
-        )
+        return not self._start.is_that_of(self._leader().get("start"), moment)
 
     def _is_led(self) -> bool:
         paths = self._path(self._term), moves.posting(self._store.folder, self.question.id)
@@ -130,24 +157,33 @@ class Seat:
         while self._path(self._term + 1).exists():
             self._term += 1
 
-    def _stand(self) -> bool:
+    def _stand(self, deadline: float | None) -> bool:
         content = {
             "question": codec.dump_question(self.question),
             "owner": lease.holder(os.getpid()),
             "start": self._start.token,
+            "deadline": deadline,
         }
         return files.create_once(self._path(self._term), content)
 
     def _leader(self) -> Json:
-        # Without hard links, its writer may not have finished.
-        for _ in range(50):
-            if content := files.read(self._path(self._term)):
-                return content
-            time.sleep(0.01)
-        raise HitlError(f"{self._path(self._term)} is damaged.")
+        return _whole(self._path(self._term))
 
     def _path(self, term: int) -> Path:
         return self._stem.with_suffix(f".{term}")
+
+
+def _whole(path: Path) -> Json:
+    # Without hard links, its writer may not have finished.
+    for _ in range(50):
+        if content := files.read(path):
+            return content
+        time.sleep(0.01)
+    raise HitlError(f"{path} is damaged.")
+
+
+def _superseded() -> Decision:
+    return Decision("cancelled", time.time(), reasoning="The job now asks something else.")
 
 
 def _has_stakes(question: Question) -> bool:

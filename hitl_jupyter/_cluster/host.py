@@ -56,12 +56,15 @@ class Guest:
         # An earlier run's correction is read on the thread that would bring the response.
         if threading.current_thread() is self._receiver:
             return text
-        reading = self._readings[text] = Future()
-        self._send({"read": text})
+        # One that was too slow is kept, so that the same text can pass when it is sent again.
+        if text not in self._readings:
+            self._readings[text] = Future()
+            self._send({"read": text})
         try:
-            result = reading.result(_READING)
+            result = self._readings[text].result(_READING)
         except FutureTimeout:
-            raise ValueError("the worker, which reads it, did not respond. Try again") from None
+            raise ValueError("the worker is still checking it. Send it again") from None
+        del self._readings[text]
         if "refused" in result:
             raise ValueError(result["refused"])
         return result["value"]
@@ -78,7 +81,7 @@ class Guest:
                 return
             self._pending._observe(lambda state, folder: self._send(wire.news(state, folder)))
         elif "read" in message:
-            if reading := self._readings.pop(message["read"], None):
+            if reading := self._readings.get(message["read"]):
                 reading.set_result(message)
         elif self._pending is not None:
             self._pending._cancel(str(message["cancel"]))

@@ -32,6 +32,10 @@ class Start:
     is_sure: bool  # whether another start is bound to have another token
     began: float  # when this process did
 
+    def is_that_of(self, token: str | None, moment: float) -> bool:
+        """Whether what was done under this token, at this moment, was done by this start."""
+        return token == self.token and (self.is_sure or self.began <= moment)
+
 
 def name(root: Path) -> str:
     """A run id that all ranks arrive at, and that a requeued job arrives at again."""
@@ -52,7 +56,9 @@ def name(root: Path) -> str:
     return f"job-{readable}-{zlib.crc32(launch.encode()):08x}"
 
 
-def start() -> Start:
+def start(*, is_named: bool) -> Start:
+    if is_named:  # HITL_RUN may join ranks that were launched apart, so only the time tells
+        return Start("", False, _began())
     given, local = os.environ.get, _local_launch()
     # Each of torchrun's agents counts restarts for itself, so on several nodes they can differ.
     restarts = given("SLURM_RESTART_COUNT", "0"), local and given("TORCHELASTIC_RESTART_COUNT")

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import queue
 import time
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from .spool import Spool
 
 LOOK = 0.2
 _BEAT = 10.0
+_HELD = 330.0  # the longest that a channel holds back an update to a notice, and a little more
 _CARD_LASTS = 14 * 86400
 
 
@@ -41,6 +43,8 @@ class Relay:
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._carried: dict[str, _Carried] = {}
         self._next_beat = 0.0
+        self._passed: set[str] = set()  # the notices whose next version is an update
+        self._held: dict[str, float] = {}  # when each has surely gone
         for name in files.names(spool.sending):  # the last relay did not get to them
             self._pass_on(name)
 
@@ -57,6 +61,7 @@ class Relay:
             # Moved first, so that an update which is written meanwhile stays for the next look.
             (self._spool.notices / name).replace(self._spool.sending / name)
             self._pass_on(name)
+        self._release(time.monotonic())
 
     def close(self) -> None:
         self._spool.leave()
@@ -65,6 +70,12 @@ class Relay:
         for courier in self._couriers:
             courier.join(2.0)
         self._catch_up()
+        self._release(math.inf)  # a channel sends what it holds when it closes
+
+    def _release(self, now: float) -> None:
+        for name in [name for name, gone in self._held.items() if gone <= now]:
+            del self._held[name]
+            files.remove(self._spool.sending / name)
 
     def _catch_up(self) -> None:
         while not self._jobs.empty():
@@ -155,11 +166,13 @@ class Relay:
 
     def _pass_on(self, name: str) -> None:
         path = self._spool.sending / name
-        data = files.read(path)
+        data, is_update = files.read(path), name in self._passed
+        self._passed.add(name)
+        self._held.pop(name, None)
 
         def done(error: str | None) -> None:
             if error is None and files.read(path) == data:
-                files.remove(path)
+                self._held[name] = time.monotonic() + _HELD * is_update
             self._say(f"notice: {error or 'sent'}")
 
         with contextlib.suppress(KeyError, TypeError):

@@ -30,6 +30,7 @@ _log = logging.getLogger("hitl_jupyter")
 _LOOK_OPEN, _LOOK_SETTLED = 0.2, 1.0  # seconds between looks at the clock and the folder
 _KEPT = 200  # settled questions held for late replies; older ones are read from the log
 _EXIT = 2.5
+_EXITING = "This process is exiting, so nobody can be asked."
 MOST_OPEN = 2000
 
 
@@ -56,6 +57,7 @@ class Desk:
         self._neighbours = Neighbours(store, redactor, self.hear)
         self._flood, self.notice_flood = Flood(), NoticeFlood()
         self._next_look = self._next_renewal = 0.0
+        self._closing = False
         self._thread = threading.Thread(target=self._run, name="hitl-desk", daemon=True)
         self._thread.start()
 
@@ -72,7 +74,7 @@ class Desk:
     def post(self, ticket: Ticket) -> None:
         """Log the question. Blocks until it is on disk, and raises if it cannot be."""
         if not self._thread.is_alive():
-            raise HitlError("This process is exiting, so nobody can be asked.")
+            raise HitlError(_EXITING)
         self._jobs.put(lambda: self._post(ticket))
         ticket.posted.result()
 
@@ -124,9 +126,7 @@ class Desk:
     def close(self) -> None:
         """Cancel what is open and give the channels a moment to say so. Blocks under 3 s."""
         end = time.monotonic() + _EXIT
-        for ticket in self.open_tickets:
-            if not ticket.state.question.collective:  # another rank, or a requeue, takes that up
-                self.cancel(ticket, "The process exited.")
+        self._jobs.put(self._cancel_all)  # there, since a question may be half posted
         self.flush()
         couriers = list(self._couriers.values())
         for courier in couriers:
@@ -154,6 +154,13 @@ class Desk:
                 pass
             except Exception:  # a dead desk would leave every question hanging
                 _log.exception("hitl: an internal error; please report it")
+
+    def _cancel_all(self) -> None:
+        self._closing = True
+        exited = Decision("cancelled", self.clock.now(), reasoning="The process exited.")
+        for ticket in self.open_tickets:
+            if not ticket.state.question.collective:  # another rank, or a requeue, takes that up
+                self._step(ticket, lifecycle.Settle(exited))
 
     def _look_around(self) -> None:
         now = self.clock.now()
@@ -193,6 +200,8 @@ class Desk:
 
     def _post(self, ticket: Ticket) -> None:
         try:
+            if self._closing:
+                raise HitlError(_EXITING)
             if len(self._open) >= MOST_OPEN:
                 raise UsageError(
                     f"{MOST_OPEN:,} questions are open, which is the limit. Answer or cancel some, "

@@ -7,6 +7,7 @@ import inspect
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -62,25 +63,30 @@ class Backup:
 
 def _call(function: Callable[[], object]) -> None:
     """A dump that fails often says so only in what it returns."""
-    result = function()
+    before, result = _children(), function()
     if inspect.iscoroutine(result):
         result.close()
         raise OSError("the function is async, and must do its work when it is called")
     if result is False:
         raise OSError("the function returned False")
     if isinstance(result, subprocess.Popen):
-        result.wait()
+        result.communicate()
     status = getattr(result, "returncode", getattr(result, "exit_code", 0))
-    # A number may be a count, as from write(), unless the function runs a command.
-    inner = getattr(function, "func", function)
-    names = {
-        getattr(inner, "__name__", ""),
-        *getattr(getattr(inner, "__code__", 0), "co_names", ()),
-    }
-    if type(result) is int and names & {"system", "call", "wait", "returncode"}:
-        status = result
+    # A number is a count, as from write(), unless a command has ended meanwhile.
+    first = result[0] if type(result) is tuple and result else result
+    if type(first) is int and (before is None or _children() != before):
+        status = first
     if status:
-        raise OSError(f"its command ended with status {status}")
+        raise OSError(f"it ran a command and returned the status {status}")
+
+
+def _children() -> object:
+    """Changes whenever a child process has been waited for. None where that is not known."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_CHILDREN)
 
 
 def _existing(path: Path) -> list[Path]:

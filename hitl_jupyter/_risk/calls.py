@@ -13,6 +13,7 @@ from . import live, marks, pure, sensitive, sql
 from .marks import HOLE, PERSONAL, SECRET
 from .model import Site
 from .patterns import fits, into
+from .recorder import Recorder
 from .shell import Shell
 from .values import (
     Call,
@@ -46,7 +47,7 @@ _ROLES = {
     "export": r"\.to_(?:csv|json|excel|parquet|pickle|clipboard|html|gbq|sql)",
     "open": r"^(?:io\.)?open",
     "connect": r"(?:^|\.)(?:connect|create_engine|create_async_engine|MongoClient|Redis|from_url)",
-    "chdir": r"^(?:os|contextlib)\.chdir",
+    "chdir": r"^os\.chdir",
     "map": r"(?:^|\.)(?:\w*map|imap_unordered|map_async|apply|foreach)",
     "submit": r"\.(?:submit|to_thread|register|run_in_executor|Thread|Process|Timer|apply_async)",
     "inert": r"^(?:help|type|isinstance|callable|functools\.\w+|inspect\.\w+)"
@@ -164,8 +165,12 @@ def _play(walker: Walker, role: str, name: str, call: Call, node: ast.AST) -> No
         case "connect" if _names_production(call):
             recorder.report("production-database", walker.site_of(node))
         case "chdir":
-            folder = texts(call.argument("0,path"))
-            recorder.folder = recorder.path(folder[0]) if len(folder) == 1 else HOLE
+            change_folder(recorder, call)
+
+
+def change_folder(recorder: Recorder, call: Call) -> None:
+    folder = texts(call.argument("0,path"))
+    recorder.folder = recorder.path(folder[0]) if len(folder) == 1 else HOLE
 
 
 def _process(walker: Walker, name: str, call: Call, site: Site) -> None:

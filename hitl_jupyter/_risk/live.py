@@ -18,6 +18,7 @@ _PATHS = (pathlib.PosixPath, pathlib.WindowsPath, pathlib.PurePosixPath, pathlib
 # Where a function says that it lives, and where people import it from.
 _HOMES = {"posix": "os", "nt": "os", "posixpath": "os.path", "ntpath": "os.path", "_io": "io"}
 _ABSENT = object()
+_CACHED = type(functools.cache(len))
 
 
 def value_of(thing: Any, depth: int = 3) -> Value:
@@ -74,29 +75,38 @@ def attribute(thing: object, name: str) -> Value:
 
 def methods_of(owner: Object) -> dict[str, Value]:
     """Those that the notebook defined, for something in the live namespace."""
-    names = (name for kind in _classes(owner.live) if _is_ours(kind) for name in vars(kind))
+    names = (
+        name
+        for kind in _classes(owner.live)
+        if _is_ours(kind)
+        for name in _of_class(kind, "__dict__")
+    )
     found = {name: attribute(owner.live, name) for name in names}
     return {name: value for name, value in found.items() if isinstance(value, Function)}
 
 
 def fields_of(owner: Object) -> list[str]:
     """The names of its plain data."""
-    try:
-        names = list(object.__getattribute__(owner.live, "__dict__"))
-    except AttributeError:
-        names = []
+    slot = inspect.getattr_static(owner.live, "__dict__", None)
+    is_plain = type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType)
+    names = list(object.__getattribute__(owner.live, "__dict__")) if is_plain else []
     known = {name: attribute(owner.live, name) for name in names} | owner.attributes
     return [name for name, value in known.items() if isinstance(value, Text | Items | Table)]
 
 
+def _of_class(kind: type, name: str) -> Any:
+    """Past any metaclass of the user's."""
+    return vars(type)[name].__get__(kind)
+
+
 def _classes(thing: Any) -> tuple[type, ...]:
     kind = thing if issubclass(type(thing), type) else type(thing)
-    return tuple(type.__getattribute__(kind, "__mro__"))
+    return tuple(_of_class(kind, "__mro__"))
 
 
 def _with_bases(method: Value, thing: object, name: str) -> Value:
     """For `super()`."""
-    defined = [vars(kind).get(name) for kind in _classes(thing) if _is_ours(kind)]
+    defined = [_of_class(kind, "__dict__").get(name) for kind in _classes(thing) if _is_ours(kind)]
     chain = [_function(each) for each in defined if type(each) is types.FunctionType]
     overrides = None
     for base in reversed(chain[1:]):
@@ -108,8 +118,8 @@ def _with_bases(method: Value, thing: object, name: str) -> Value:
 
 
 def _wrapped(thing: object) -> Value | None:
-    """The notebook's function inside a decorator's object, such as lru_cache's."""
-    inner = inspect.getattr_static(thing, "__wrapped__", None) if callable(thing) else None
+    """The notebook's function inside an lru_cache."""
+    inner = thing.__dict__.get("__wrapped__") if type(thing) is _CACHED else None
     is_ours = type(inner) is types.FunctionType and inner.__module__ == "__main__"
     return _function(inner) if is_ours and isinstance(inner, types.FunctionType) else None
 

@@ -145,6 +145,8 @@ def _function(name: str, first: Value, call: Call, recorder: Recorder) -> Value 
             return first
         case "shlex.quote" | "pipes.quote":
             return combine([first], lambda one: "'" + one.replace("'", "'\\''") + "'")
+        case "contextlib.chdir":  # it does nothing until it is entered
+            return call
         case "functools.partial":
             return Call(first, call.args[1:], call.keywords)
         case "dict":

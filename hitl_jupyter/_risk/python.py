@@ -30,7 +30,6 @@ from .values import (
 _STEPS, _DEEPEST = 20_000, 12
 _GUARDS = {f"{m}.{name}" for m in ("hitl", "hitl_jupyter") for name in ("guard", "confirm")}
 _APPROVAL = Ref("hitl approval")
-_FLAGS: dict[Value, bool] = {Text((str(flag),), "number"): flag for flag in (True, False)}
 
 
 class TooLong(Exception):
@@ -64,13 +63,11 @@ class Walker(Evaluator):
     def run(self, body: Sequence[ast.stmt]) -> Value:
         """The value of a last expression."""
         value: Value | None = None
-        guarded = self.guarded
         for statement in body:
             self.steps += 1
             if self.steps > _STEPS:
                 raise TooLong
             value = self._statement(statement)
-        self.guarded = guarded
         return value or UNKNOWN
 
     def _statement(self, node: ast.stmt) -> Value | None:
@@ -142,17 +139,9 @@ class Walker(Evaluator):
     def _if(self, node: ast.If) -> None:
         negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
         test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
-        value = self.value(test)
-        approved = value == _APPROVAL
-        # A flag that a function is called with, such as dry_run=True, is as good as known.
-        is_local = self.frame.caller and isinstance(test, ast.Name) and test.id in self.frame.scope
-        if self.recorder.live and is_local and value in _FLAGS and (negated or test is node.test):
-            self.run(node.body if _FLAGS[value] != negated else node.orelse)
-            return
+        # Both branches count even under a flag such as dry_run: a wrong guess would miss a delete.
+        approved = self.value(test) == _APPROVAL
         self._branches([node.body, node.orelse], int(negated) if approved else None)
-        # As after `if not hitl.confirm(...): raise`, to the end of the block.
-        ends = isinstance(node.body[-1], ast.Raise | ast.Return | ast.Continue | ast.Break)
-        self.guarded |= approved and negated and ends
 
     def _branches(self, bodies: list[list[ast.stmt]], approved: int | None = None) -> None:
         """After them, a name may have what any of them gave it."""
@@ -178,7 +167,9 @@ class Walker(Evaluator):
         guarded, folder, moves = self.guarded, self.recorder.folder, False
         for item in node.items:
             value = self.value(item.context_expr)
-            moves |= value == Ref("contextlib.chdir()")
+            if isinstance(value, Call) and value.callee == Ref("contextlib.chdir"):
+                moves = True
+                calls.change_folder(self.recorder, value)
             self.guarded |= value == _APPROVAL
             if item.optional_vars is not None:
                 self.bind(item.optional_vars, value)

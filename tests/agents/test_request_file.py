@@ -132,13 +132,20 @@ def test_the_wording_of_a_deferral():
         "不用把它推迟",
         "If it fails defer",
     ]
-    no += ["I don't want to postpone"]
+    yes += [
+        "Postponed indefinitely",
+        "Leave it deferred this week",
+        "Mark as deferred in the paper",
+    ]
+    no += ["I don't want to postpone", "No reason to defer, use node 7", "No point in deferring"]
+    no += ["I do not think we should defer", "不需要推迟", "不建议推迟", "先不推迟"]
     assert [words for words in yes + no if wording.defers(words)] == yes
 
 
 def test_a_plain_no_is_no_leave_to_go_on():
-    said = ["no", "Do not train, stop.", "Abort", "不行", "No, use node 7", "stop the other job"]
-    assert list(map(wording.refuses, said)) == [True] * 4 + [False] * 2
+    yes = ["no", "Do not train, stop.", "Abort", "不行", "Stop the run"]
+    no = ["No, use node 7", "stop the other job", "Use node 7. Overwrite: no"]
+    assert list(filter(wording.refuses, yes + no)) == yes
 
 
 @pytest.mark.parametrize(

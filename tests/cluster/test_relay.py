@@ -1,11 +1,14 @@
 """Offline nodes, and a relay on the login node."""
 
 import os
+from pathlib import Path
 
 import pytest
 from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
+from hitl_jupyter._cluster.spool import Spool
+from hitl_jupyter._log import files
 
 
 @pytest.fixture
@@ -100,6 +103,18 @@ def test_a_notice_in_flight_outlives_a_kill(node, relay, sim, run):
     sim.heal()
     relay()
     sim.wait_card("Epoch 10 done")
+
+
+def test_an_update_that_was_held_back_outlives_a_kill(relay, sim):
+    first = relay()
+    for text in ("Epoch 1", "Final loss"):
+        update = {"key": "progress", "text": text, "at": 0, "context": [], "origin": {}}
+        files.replace(Spool(Path(".hitl")).notices / "progress", update)
+        assert "notice: sent" in first.stdout.readline()
+    first.kill()
+    first.wait()
+    relay()
+    sim.wait_card("Final loss")
 
 
 def test_doctor_tests_the_way_through_the_relay(node, relay, sim, run):

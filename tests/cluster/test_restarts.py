@@ -1,6 +1,7 @@
 """What a job that is started again may take over from its earlier start, and what it may not."""
 
 import shlex
+import subprocess
 import sys
 import time
 
@@ -67,6 +68,47 @@ def test_an_open_question_is_not_taken_up_for_other_work(delete, answer):
     kill(first)
     assert answer(delete("b", REQUEUED), "Delete b", "no") == "False"
     assert [d.status for d in hitl.decisions()] == ["cancelled", "answered"]
+
+
+def test_ranks_whose_words_differ_agree_on_what_the_last_start_left(run, delete, answer):
+    answer(delete("shard 0", STEP), "shard 0", "no")
+    step = REQUEUED | {"SLURM_STEP_NUM_TASKS": "2"}
+    assert [run.finish(delete(f"shard {n}", step)).stdout for n in "01"] == ["False\n"] * 2
+
+
+def test_a_late_rank_with_its_own_words_joins_an_open_question(run, delete, answer):
+    first = delete("shard 0", STEP)
+    open_question()
+    code = "q = hitl.submit('Mine?', key='delete', collective=True); print(q.id, flush=True)"
+    late = run.start_script(code, env=STEP)
+    assert late.stdout.readline().strip() == open_question().id
+    assert answer(first, "shard 0", "yes") == "True"
+
+
+@pytest.mark.parametrize("second", ["'Prune at 200?'", "'Prune at 100?', ['yes', 'no', 'some']"])
+def test_a_slower_rank_follows_the_first_to_a_changed_question(run, second):
+    def start(arguments):
+        code = f"print(flush=True); input(); print(hitl.ask({arguments}, key='p', collective=True))"
+        rank = run.start_script(code, env={"HITL_RUN": "job"}, stdin=subprocess.PIPE)
+        rank.stdout.readline()
+        return rank
+
+    print(file=(old := start("'Prune at 100?'")).stdin, flush=True)
+    open_question()
+    kill(old)
+    quick, slow = start(second), start(second)
+    print(file=quick.stdin, flush=True)
+    run.hitl("answer", open_question().id, "yes")
+    assert slow.communicate("\n")[0] == run.finish(quick).stdout != ""
+
+
+def test_one_name_joins_steps_that_were_launched_apart(run, delete, answer):
+    code = "print(flush=True); input(); print(hitl.confirm('?', key='delete', collective=True))"
+    named = STEP | {"HITL_RUN": "job"}
+    slow = run.start_script(code, env=named | {"SLURM_STEP_ID": "1"}, stdin=subprocess.PIPE)
+    slow.stdout.readline()
+    answer(delete("it", named), "it", "yes")
+    assert slow.communicate("\n")[0] == "True\n"
 
 
 def test_a_requeue_gets_a_whole_wait_and_an_answer_in_the_gap_is_put_off(run, delete, answer):

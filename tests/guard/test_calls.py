@@ -44,11 +44,15 @@ async def later():
     ("backup", "cause"),
     [
         (lambda: 1 / 0, "division by zero"),
-        (lambda: subprocess.run(["false"]), "its command ended with status 1"),
-        (lambda: subprocess.Popen(["false"]), "its command ended with status 1"),
-        (lambda: os.system("false"), "its command ended with status 256"),
-        (partial(subprocess.call, ["false"]), "its command ended with status 1"),
-        (lambda: hitl.capture("false"), "its command ended with status 1"),
+        (lambda: subprocess.run(["false"]), "it ran a command and returned the status 1"),
+        (lambda: subprocess.Popen(["false"]), "it ran a command and returned the status 1"),
+        (lambda: os.system("false"), "it ran a command and returned the status 256"),
+        (partial(subprocess.call, ["false"]), "it ran a command and returned the status 1"),
+        (lambda: hitl.capture("false"), "it ran a command and returned the status 1"),
+        (
+            lambda: subprocess.getstatusoutput("exit 3"),
+            "it ran a command and returned the status 3",
+        ),
         (later, "the function is async"),
     ],
 )

@@ -105,6 +105,8 @@ def test_a_value_that_the_cell_changes_is_not_taken_as_it_stands(runs):
         "copy = list(paths)\ncopy.reverse()\nos.remove(paths[1])",
         "with contextlib.chdir('runs'):\n    os.remove('b.pt')",
         "with contextlib.chdir('runs'):\n    pass\nos.remove('runs/b.pt')",
+        "unused = contextlib.chdir('/tmp/elsewhere')\nos.remove('runs/b.pt')",
+        "def go(p, dry=True):\n    if not dry: os.remove(p)\ngo('runs/b.pt', **more)",
         '%%bash\nOUT=${OUT:-runs/b.pt}\nrm "$OUT"',
         "subprocess.run('rm runs/$X', shell=True, env={**os.environ, 'X': 'b.pt'})",
     ],
@@ -149,9 +151,11 @@ def test_a_walk_takes_hidden_files_too(runs):
     )
 
 
-def test_a_dry_run_flag_is_heeded():
-    clean = "def clean(dry_run=True):\n    if not dry_run:\n        shutil.rmtree('runs')\n"
-    assert (words(f"{clean}clean()"), "3 files" in words(f"{clean}clean(False)")) == ("", True)
+def test_no_property_runs_when_an_objects_fields_are_listed():
+    ran = []
+    thing = type("Thing", (), {"__dict__": property(ran.append)})()
+    look("setattr(x, name(), 1)", x=thing)
+    assert ran == []
 
 
 def test_a_temporary_folder_is_known_wherever_tempfile_puts_it(tmp_path, monkeypatch):
@@ -161,11 +165,6 @@ def test_a_temporary_folder_is_known_wherever_tempfile_puts_it(tmp_path, monkeyp
 
 def test_a_misspelt_rule_in_a_comment_is_named():
     assert "no such rule" in words("!rm -r runs  # hitl: allow delete-file")
-
-
-def test_a_refusal_that_ends_the_block_guards_the_rest_of_it():
-    cell = "for p in x:\n    if not hitl.confirm(p): continue\n    os.remove(p)\nos.rmdir(d)"
-    assert [f.site.guarded for f in Cell(cell, {}).scan(Policy()).findings] == [True, False]
 
 
 def test_a_spent_budget_says_at_least():

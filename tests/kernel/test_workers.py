@@ -9,7 +9,7 @@ from support.waiting import until
 import hitl_jupyter as hitl
 
 WORK = """
-import os
+import os, time
 import hitl_jupyter as hitl
 
 def work(name):
@@ -17,6 +17,8 @@ def work(name):
     return hitl.ask(f"Worker {name}?", options, context={"pid": os.getpid()})
 
 def even(text):
+    while not os.path.exists("checked"):
+        time.sleep(0.02)
     if int(text) % 2:
         raise ValueError("it must be even")
     return range(int(text))
@@ -60,7 +62,14 @@ def test_text_that_the_workers_own_type_refuses_is_asked_again(kernel, project):
     )
     dialog = kernel.dialog()
     kernel.reply(dialog, action="answer", text="3")
-    assert "it must be even" in kernel.outcome()["message"]
+    assert "still checking" in kernel.outcome()["message"]
+    (project / "checked").touch()
+    until(
+        lambda: (
+            kernel.reply(dialog, text="3", action="answer")
+            or "be even" in kernel.outcome()["message"]
+        )
+    )
     kernel.reply(dialog, action="answer", text="4")
     assert kernel.finish(cell).result == "[range(0, 4)]"
 

@@ -2,34 +2,35 @@
 
 import re
 
-from ..._core.replies import yes_or_no
+from ..._core.replies import plain, yes_or_no
 
-# "Deferred" before a noun describes something else, as in "delete the deferred jobs".
+# In "delete the deferred jobs", the word describes something else.
 _DEFER = (
-    r"(?<![a-z])(?:defer(?:ring|ral|s)?|postpon(?:e|ing)"
-    r"|(?:deferred|postponed)(?! (?!until|till|to|for|by|and|because|pending)[a-z]))(?![a-z])"
+    r"(?<![a-z])(?:defer(?:red|ring|ral|s)?|postpon(?:e|ed|ing))(?![a-z])"
+    r"(?!(?<=ed) (?:jobs?|tasks?|runs?|items?|experiments?|work|files?|ones?)\b)"
     r"|推迟|延期|暂缓|搁置"
 )
-# Each must govern the verb: "no GPU today so defer it" and 特别慢先推迟 negate nothing.
-_NEGATED = (
-    r"(?:\b(?:not|never|dont|cannot|without|instead|than|avoid\w*|stop|no (?:need|more))|n['’]t)"
-    r"(?: (?!so\b|then\b|and\b|just\b)\S+){0,2} $|\bno $|\b(?:if|unless)\b"
-    r"|不[再想能可]?$|不[要用必得]|没必要|无需|勿|(?<![特分区个识级类差性])别(?![的人处])|如果|除非"
+_NEGATION = (
+    r"\b(?:not|no|never|dont|cannot|without|instead|than|avoid\w*|stop)\b|n['’]t\b"
+    r"|[不勿]|无需|没必要|(?<![特分区个识级类差性])别(?![的人处])"
 )
+_CONDITION = r"\b(?:if|unless)\b|如果|除非"
+# What stands before one of these is the reason, as in "no GPU today so defer it".
+_THEREFORE = r"\b(?:so|then|therefore)\b|所以|那|就|先"
+_HALT = r"(?:stop|abort|cancel) (?:the |this )?(?:run|job|training|experiment|everything|here|now)"
 
 
 def defers(words: str) -> bool:
     """Whether these words put the work off."""
-    for clause in _clauses(words):
+    for clause in re.split(r"[,.;:，。；：\n]", words.lower()):
         if found := re.search(_DEFER, clause):
-            return not re.search(_NEGATED, clause[: found.start()])
+            before = clause[: found.start()]
+            negated = re.search(_NEGATION, re.split(_THEREFORE, before)[-1])
+            return not (negated or re.search(_CONDITION, before))
     return False
 
 
 def refuses(words: str) -> bool:
     """Whether they end in a plain no, like "Do not train, stop" and unlike "No, use node 7"."""
-    return any(yes_or_no(clause) is False for clause in _clauses(words)[-1:])
-
-
-def _clauses(words: str) -> list[str]:
-    return list(filter(str.strip, re.split(r"[,.;:，。；：\n]", words.lower())))
+    last = plain(re.split(r"[,.;，。；\n]", plain(words))[-1])
+    return yes_or_no(last) is False or re.fullmatch(_HALT, last) is not None
