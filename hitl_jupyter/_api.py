@@ -27,6 +27,7 @@ def checks_keywords(function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def checked(*args: P.args, **kwargs: P.kwargs) -> T:
+        __tracebackhide__ = True
         check_keywords(function.__name__, kwargs, known)
         if len(args) > code.co_argcount:
             names = " and ".join(known[: code.co_argcount])
@@ -92,7 +93,9 @@ def ask(
         private: only the question's text is sent to the phone.
         collective: all ranks of a job that ask with this key share one question and one answer.
     """
-    return _ask(locals(), blocking=True).result()
+    pending = _ask(locals(), blocking=True)
+    __tracebackhide__ = True
+    return pending.result()
 
 
 @checks_keywords

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._api import Duration, checks_keywords
 from ._core.errors import UsageError
@@ -124,3 +124,6 @@ class _Guard:
 
     def __exit__(self, *exception: object) -> None:
         return None
+
+    def __call__(self, function: object) -> NoReturn:
+        raise UsageError("guard is no decorator. Inside the function, write: with hitl.guard(…):")

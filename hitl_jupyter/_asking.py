@@ -69,6 +69,9 @@ class Asking:
         else:
             self._seat.cancel(Decision("cancelled", self._desk.clock.now(), reasoning=reason))
 
+    def use_default(self) -> None:
+        self._desk.tell(self.ticket.id, lifecycle.Used())
+
     def flush(self, timeout: float) -> None:
         """Wait until the front has shown how things stand."""
         self._desk.flush(self.ticket.channels[:1], timeout)
@@ -116,11 +119,7 @@ class Asking:
         declared = question.default is not None
         if not (_script.active or self._replay or request.secret):
             self._desk.flush()
-            own = question.default
             question = self._with_memory(question, memory.recall(store.root, question.key))
-            # One correction is not consent to take a risky option every night.
-            picks = question.default.picks if question.default and question.default != own else ()
-            declared &= not any(question.choices[i].risk in ("high", "critical") for i in picks)
         limit = request.max_provisional
         with runtime.lock:
             streak = runtime.streaks.provisional(question.key)
@@ -148,6 +147,12 @@ class Asking:
     def _with_memory(self, question: Question, past: memory.Memory) -> Question:
         language, review = question.language, past.correction
         if review and review.answer and (answer := self._on_offer(question, review.answer)):
+            # One correction is not consent to take a risky option every night.
+            risks = (question.choices[index].risk for index in answer.picks)
+            risky = question.is_final(answer) or "high" in risks
+            if (risky and question.default is not None) or not past.is_about(question):
+                words = {"label": answer.label, "time": wall(review.at), "text": past.text[:80]}
+                return replace(question, note=say(language, "once_corrected", **words))
             why = say(language, "why_corrected", time=wall(review.at))
             return replace(question, default=answer, why=f"{why} {review.note or ''}".strip())
         if past.previous is None or past.previous.answer is None:

@@ -40,7 +40,8 @@ class Decision(Mapping[str, Any]):
         return len(self._row)
 
     def __repr__(self) -> str:
-        return f"<Decision {self.id} {self.key!r}: {self.status} {self.value!r}>"
+        corrected = "" if self.corrected is None else f", corrected to {self.review['value']!r}"
+        return f"<Decision {self.id} {self.key!r}: {self.status} {self.value!r}{corrected}>"
 
 
 class Decisions(Sequence[Decision]):
@@ -102,7 +103,7 @@ _FIELDS = [
     *["id", "run", "key", "question", "options", "default", "severity", "reversible", "status"],
     *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
     *["decided_at", "deliveries", "review", "label", "arena", "risk", "why", "source", "host"],
-    *["cell", "blocking"],
+    *["cell", "blocking", "used_default"],
 ]
 
 
@@ -150,4 +151,5 @@ def row(entry: Entry) -> dict[str, Json]:
         "host": question.origin.host,
         "cell": question.origin.cell,
         "blocking": question.blocking,
+        "used_default": state.used,
     }

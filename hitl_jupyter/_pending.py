@@ -29,7 +29,7 @@ class Pending:
         self._asking = asking = _clerk(runtime, request, context)
         self._ticket = asking.ticket
         self._on_block = None if asking.is_repeat else request.on_block
-        self._lock = threading.Lock()
+        self._lock, self._used = threading.Lock(), False
         self._ticket.watch = self._watcher = _Watcher(asking, runtime, request)
         try:
             asking.open()
@@ -65,6 +65,9 @@ class Pending:
             return self._request.value(correction.answer, correction.typed)
         withdrawn = decision is None or (decision.status, decision.channel) == ("cancelled", None)
         if withdrawn and question.default is not None and question.fallback != "block":
+            if not self._used:
+                self._used = True
+                self._asking.use_default()
             return self._request.value(question.default)
         if decision is None:
             raise Unanswered(f"{name_of(question)} It must be answered, and has not been yet.")
@@ -78,9 +81,9 @@ class Pending:
             self._ticket.blocks_cell = front.cell_run()
             with front.waiting():
                 decision = self._ticket.decided.result()
-        except BaseException:
+        except BaseException as error:
             self._cancel("Interrupted.")
-            raise
+            raise error.with_traceback(None) from None  # the frames of the wait tell nothing
         if not front.shows_later():
             self._asking.flush(1.0)
         return self._value(decision)
@@ -165,6 +168,7 @@ class _Watcher:
         self._cell_run, self._uncounted = asking.cell_run, asking.counts
         self.observer: Callable[[State], None] | None = None
         self._passed_on: object = None
+        self._offered = self._changed_course = False
 
     def __call__(self, state: State) -> None:
         with self._runtime.lock:
@@ -178,13 +182,17 @@ class _Watcher:
         correction = state.correction
         if correction == self._passed_on or self.observer is not None:
             return
-        self._passed_on = correction
-        _corrections.waiting.pop(state.question.id, None)
-        if correction is not None and correction.answer is not None:
+        name, self._passed_on = state.question.id, correction
+        uncollected = _corrections.waiting.pop(name, None)
+        self._changed_course |= uncollected is None and self._offered
+        # One that the code has acted on is withdrawn by handing out the first value again.
+        review = correction or (state.review if self._changed_course else None)
+        self._offered = False
+        if review is not None and review.answer and not state.question.is_final(review.answer):
             with contextlib.suppress(ValueError):  # the caller's type refuses it
-                value = self._request.value(correction.answer, correction.typed)
+                value = self._request.value(review.answer, review.typed)
                 decision = _decisions.Decision(Entry(state, self._folder), corrected=value)
-                _corrections.waiting[state.question.id] = decision
+                _corrections.waiting[name], self._offered = decision, True
 
 
 def name_of(question: Question) -> str:

@@ -70,7 +70,7 @@ class Replay:
         raise UsageError(f"Replay: the run in {self.source} {problem}")
 
     def _choose_run(self, first_key: str) -> dict[str, list[Row]]:
-        """Of several runs, the latest that has the first key and is not itself a replay."""
+        """Of several runs, the latest that has the first key and is not a replay or a test."""
         runs: dict[str, list[Row]] = defaultdict(list)
         for each in self._rows:
             runs[each["run"]].append(each)
@@ -78,7 +78,7 @@ class Replay:
             reversed(runs),
             key=lambda name: (
                 any(r["key"] == first_key and _counts(r, []) for r in runs[name]),
-                all(r["status"] != "replayed" for r in runs[name]),
+                all(r.get("decided_by") not in ("replay", "script") for r in runs[name]),
             ),
         )
         if len(runs) > 1:

@@ -48,4 +48,4 @@ def _unscripted(question: Question) -> Decision:
     if active[-1].strict:
         raise UsageError(note)
     silence = lifecycle.fallback(question, question.asked_at)
-    return replace(silence, reasoning=f"{silence.reasoning} {note}")
+    return replace(silence, decided_by="script", reasoning=f"{silence.reasoning} {note}")

@@ -12,6 +12,7 @@ import argparse
 import time
 
 from .. import _wiring
+from .._channels.addressing import COMMANDS
 from .._core import present
 from .._core.errors import Unanswered, UsageError, suggest
 from .._core.model import Outcome, Reply
@@ -42,11 +43,13 @@ def magic(options: argparse.Namespace) -> None:
         raise UsageError("Give a VALUE, or one of --extend and --stop.")
     runtime, roots = _wiring.current(), shared.roots(options)
     question_id = options.id.strip().lower()
+    text = " ".join(options.value)
+    action = options.action or COMMANDS.get(text.lower())
     reply = Reply(
         question_id,
         "cli",
-        options.action or "answer",
-        text=" ".join(options.value) or None,
+        action or "answer",
+        text=None if action else text,
         reasoning=options.reason,
         responder=_wiring.user(),
     )

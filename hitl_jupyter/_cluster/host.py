@@ -83,6 +83,8 @@ class Guest:
         elif "read" in message:
             if reading := self._readings.get(message["read"]):
                 reading.set_result(message)
+        elif "used" in message and self._pending is not None:
+            self._pending._asking.use_default()
         elif self._pending is not None:
             self._pending._cancel(str(message["cancel"]))
 

@@ -109,6 +109,9 @@ class Delegation:
     def cancel(self, reason: str) -> None:
         self._line.send({"cancel": reason})
 
+    def use_default(self) -> None:
+        self._line.send({"used": True})
+
     def flush(self, timeout: float) -> None:
         """The notebook does the showing."""
 

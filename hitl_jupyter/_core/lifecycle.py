@@ -70,7 +70,12 @@ class Advised:
     advice: Advice
 
 
-Event = Advised | Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
+@dataclass(frozen=True)
+class Used:
+    """The code has read the default of a question that it does not wait for."""
+
+
+Event = Used | Advised | Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,8 @@ def step(state: State, event: Event, now: float) -> Step:
         case Reviewed(review) if not state.is_open:
             seen = state.seen | {review.reply} if review.reply else state.seen
             return replace(state, review=review, seen=seen), []
+        case Used():
+            return replace(state, used=True), [] if state.used else [Record("used")]
         case _ if not state.is_open:
             return state, []
         case Settle(decision):
@@ -163,7 +170,7 @@ def fallback(question: Question, now: float, advice: Advice | None = None) -> De
 
 def review_of(state: State, answer: Answer | None, reply: Reply, now: float) -> Review:
     """A person says that `answer` was right. That confirms the decision, or overturns it."""
-    given = state.decision.answer if state.decision else None
+    given = state.given
     same = (answer and (answer.value, answer.picks)) == (given and (given.value, given.picks))
     return Review(
         "confirmed" if same else "overturned",

@@ -260,6 +260,7 @@ class State:
     armed: tuple[str | None, Answer] | None = None  # who gave a critical answer once, and which
     seen: frozenset[str] = frozenset()
     advice: Advice | None = None
+    used: bool = False  # the code read its default before there was a decision
     secret_pasted: bool = False  # the answer held one, which was redacted
     decision: Decision | None = None
     review: Review | None = None
@@ -272,15 +273,30 @@ class State:
         return self.decision is None
 
     @property
+    def given(self) -> Answer | None:
+        """What the code went on with."""
+        answer = self.decision.answer if self.decision else None
+        return answer or (self.question.default if self.used else None)
+
+    @property
+    def is_reviewable(self) -> bool:
+        decided = self.decision is not None and (self.used or self.decision.status != "cancelled")
+        return decided and not self.question.secret
+
+    @property
     def awaits_review(self) -> bool:
         provisional = self.decision is not None and self.decision.status == "provisional"
-        return provisional and self.review is None and self.question.fallback != "proceed"
+        return provisional and self.wants_a_look
 
     @property
     def wants_a_look(self) -> bool:
         """Whether the run went on, or stopped, without a person, and nobody has looked since."""
-        blocked = self.decision is not None and self.decision.status == "blocked"
-        return self.awaits_review or (blocked and self.review is None)
+        decision = self.decision
+        if decision is None or self.review is not None or decision.decided_by == "script":
+            return False
+        ended_first = self.used and (decision.status, decision.channel) == ("cancelled", None)
+        went_on = decision.status == "provisional" or ended_first
+        return decision.status == "blocked" or (went_on and self.question.fallback != "proceed")
 
     @property
     def correction(self) -> Review | None:

@@ -157,7 +157,9 @@ def verdict(state: State, outside: bool = False) -> str:
     if state.review.answer is None:
         return say(state.question.language, "confirmed_block")
     chosen = label(state.question, state.review.answer, outside)
-    return say(state.question.language, state.review.verdict, label=chosen)
+    blocked = state.decision is not None and state.decision.status == "blocked"
+    key = "overturned_block" if blocked else state.review.verdict
+    return say(state.question.language, key, label=chosen)
 
 
 def command(question: Question) -> str:

@@ -27,6 +27,14 @@ _WORDS = {
     "nothing": ("none", "无"),
     "withheld": ("a private option", "（私密选项）"),
     "run_cell": ("Run this cell?", "运行这个单元格吗？"),
+    "once_corrected": (
+        "On {time} you corrected “{text}”, which has this key, to “{label}”.",
+        "你曾于 {time} 将同一键名的“{text}”改为“{label}”。",
+    ),
+    "used_default": (
+        "While it was open, the run used the default, “{label}”.",
+        "等待期间，运行使用了默认值“{label}”。",
+    ),
     "why_corrected": (
         "you corrected this decision to it on {time}.",
         "你在 {time} 将此决定改为了它。",
@@ -164,7 +172,12 @@ _WORDS = {
         "Overturned afterwards to {label}. What already ran is not undone.",
         "事后已改为 {label}。已经运行的部分不会撤销。",
     ),
+    "overturned_block": (
+        "Overturned afterwards to {label}. Nothing has run: run it again, and answer it then.",
+        "事后已改为 {label}。尚未执行任何操作：请重新运行并回答。",
+    ),
     # The review
+    "confirm_block": ("Confirm the stop", "确认停止"),
     "review_title": ("Review", "复核"),
     "awaiting": ("{count} decisions await your review.", "有 {count} 个决定等待你复核。"),
     "awaiting_one": ("1 decision awaits your review.", "有 1 个决定等待你复核。"),
@@ -186,7 +199,7 @@ _WORDS = {
     "rerun_asks": ("asks it", "在此提问"),
     "rerun_uses": ("uses {names}", "用到 {names}"),
     "rerun_others": (
-        "Of the cells that ran after it, {count} seem not to depend on it.",
+        "Later cells that seem not to depend on it: {count}.",
         "之后运行的单元格中，有 {count} 个似乎不依赖它。",
     ),
     "estimate": (

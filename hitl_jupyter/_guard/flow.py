@@ -70,7 +70,7 @@ def require(look: Look, extras: Extras) -> None:
     approved, state = ask(look, extras)
     if not approved:
         _wiring.current().front.before_raising()
-        raise Denied(f"{name_of(state.question)} Denied {present.how(state)}, so it did not run.")
+        raise Denied(f"{name_of(state.question)} Refused {present.how(state)}, so it did not run.")
 
 
 def ask(look: Look, extras: Extras) -> tuple[bool, State]:

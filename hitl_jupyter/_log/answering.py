@@ -39,12 +39,12 @@ def deliver(run: RunFolder, reply: Reply, now: float, redact: Redactor) -> Outco
 def review(entry: reader.Entry, reply: Reply, now: float, redact: Redactor) -> State:
     """Confirm a decision (the action "default"), or say what it should have been."""
     state = _with_parser(replace(entry.state, redact=redact), redact)
-    question, decision = state.question, state.decision
-    if decision is None or decision.status == "cancelled" or question.secret:
+    question = state.question
+    if not state.is_reviewable:
         kind = "a secret" if question.secret else entry.status
         raise UsageError(f"{question.id} is {kind}, so there is no decision to review.")
     try:
-        answer = decision.answer if reply.action == "default" else judge.answer_in(state, reply)
+        answer = state.given if reply.action == "default" else judge.answer_in(state, reply)
     except judge.NotAnAnswer as hint:
         raise UsageError(str(hint)) from None
     state = replace(state, review=(made := lifecycle.review_of(state, answer, reply, now)))

@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._core.model import Decision, Review, State
+from .._core.model import Decision, Json, Question, Review, State
 from . import codec, files
 
 
@@ -13,6 +13,17 @@ from . import codec, files
 class Memory:
     previous: Decision | None = None
     correction: Review | None = None  # holds until a person answers that key again
+    # What the corrected question was: other experiments in the folder may use its key.
+    source: str = ""
+    text: str = ""
+    defaults: tuple[Json, ...] = ()  # the code's own, then any earlier corrections
+
+    def is_about(self, question: Question) -> bool:
+        """Not after the code's default has been edited, nor for another file's other question."""
+        default, source = question.default, question.origin.source
+        if default is not None and self.defaults and default.value not in self.defaults:
+            return False
+        return question.text == self.text or not (source and self.source) or source == self.source
 
 
 def recall(root: Path, key: str) -> Memory:
@@ -20,7 +31,11 @@ def recall(root: Path, key: str) -> Memory:
     try:
         previous, correction = stored["previous"], stored["correction"]
         return Memory(
-            previous and codec.load_decision(previous), correction and codec.load_review(correction)
+            previous and codec.load_decision(previous),
+            correction and codec.load_review(correction),
+            stored.get("source", ""),
+            stored.get("text", ""),
+            tuple(stored.get("defaults", ())),
         )
     except (AttributeError, KeyError, TypeError, ValueError):
         return Memory()
@@ -41,7 +56,12 @@ def note(root: Path, state: State) -> None:
     elif review is None:
         return
     elif review.verdict == "overturned":
-        stored |= {"correction": codec.dump_result(review), "corrected": name}
+        question, earlier = state.question, recall(root, state.question.key)
+        defaults = [question.default.value] if question.default else []
+        if (last := earlier.correction) and last.answer and defaults == [last.answer.value]:
+            defaults = [*earlier.defaults, *defaults] if earlier.defaults else []
+        stored |= {"correction": codec.dump_result(review), "corrected": name, "defaults": defaults}
+        stored |= {"source": question.origin.source, "text": question.text}
     elif stored.get("corrected") == name:
         stored["correction"] = None
     with contextlib.suppress(OSError):

@@ -177,6 +177,8 @@ def _apply(state: State, line: Json) -> State:
         case "advice":
             opinions = tuple((who, said) for who, said in line["opinions"])
             return replace(state, advice=Advice(line["pick"], line["summary"], opinions))
+        case "used":
+            return replace(state, used=True)
         case "escalated":
             return replace(state, escalated=line["reason"])
         case "extended":

@@ -24,6 +24,7 @@ _SHOWN = 100
 _WORDS = (
     "review_title",
     "confirm",
+    "confirm_block",
     "overturn",
     "note",
     "close",
@@ -82,7 +83,6 @@ class Panel:
         state = telling.in_language(reader.with_context(entry), language)
         question, decision = state.question, state.decision
         status = telling.status(entry)
-        can_judge = decision is not None and decision.status != "cancelled" and not question.secret
         return {
             "id": question.id,
             "status": status,
@@ -99,6 +99,6 @@ class Panel:
             "rerun": telling.rerun(entry, history, language),
             # What the overturn form is drawn from. Nothing in it is recommended.
             "sheet": sheet.sheet(replace(state, question=replace(question, default=None)))
-            if can_judge
+            if state.is_reviewable
             else None,
         }

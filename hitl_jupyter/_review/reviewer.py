@@ -10,7 +10,7 @@ from pathlib import Path
 from .. import _wiring
 from .._channels.inbox.file import InboxFile, reply_id
 from .._core.errors import HitlError, UsageError, suggest
-from .._core.model import Decision, Reply, State
+from .._core.model import Decision, Outcome, Reply, State
 from .._core.protocols import Archive, HasArchive
 from .._core.words import channel_name
 from .._log import answering, layout, reader
@@ -101,8 +101,10 @@ class Reviewer:
             return
         with contextlib.suppress(OSError):  # a log that can only be read can still be shown
             outcome = answering.deliver(entry.run, reply, time.time(), self._redact)
-            if getattr(outcome, "kind", None) == "invalid":
-                place = channel_name("en", reply.channel)
+            place = channel_name("en", reply.channel)
+            if isinstance(outcome, Outcome) and outcome.kind == "reviewed":
+                self._runtime.say(f"A reply to {reply.question_id} in {place}: {outcome.message}")
+            elif isinstance(outcome, Outcome) and outcome.kind == "invalid":
                 self._runtime.warn(f"A reply to {reply.question_id} in {place} fits no option.")
 
     def _with_archives(self, entries: list[Entry], use: Callable[[Archive], None]) -> None:

@@ -37,6 +37,8 @@ def facts(entry: Entry, language: str) -> list[str]:
             lines.append(f"“{decision.reasoning}”")
     elif entry.abandoned:
         lines.append(say(language, "abandoned"))
+    if state.used and (default := state.question.default):
+        lines.append(say(language, "used_default", label=default.label))
     if state.question.why and state.question.default:
         lines.append(present.reason(replace(state.question, note=None)))
     sent = {d.channel for d in state.deliveries if not d.error}

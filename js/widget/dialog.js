@@ -134,6 +134,8 @@ export class Dialog {
     if (waited === null || overdue) this.element.removeAttribute("aria-busy");
     else this.element.setAttribute("aria-busy", "true");
     setText(this.#trouble, overdue || this.#link.silent ? words.no_response : "");
+    // A kernel that has restarted keeps no deadline, and sends nothing on.
+    this.element.toggleAttribute("data-silent", this.#link.silent);
     if (deadline === null) return;
     const left = Math.max(0, deadline - this.#link.now());
     setText(this.#clock, countdown(left));

@@ -97,7 +97,9 @@ export class ReviewPanel {
       form.hidden = !form.hidden;
       overturn.setAttribute("aria-expanded", String(!form.hidden));
     }
-    const confirm = button({ class: "hitl-button hitl-primary" }, () => send({ action: "default" }), words.confirm);
+    // Under a blocked approval, a bare "Confirm" would read as Approve.
+    const agree = item.status === "blocked" ? words.confirm_block : words.confirm;
+    const confirm = button({ class: "hitl-button hitl-primary" }, () => send({ action: "default" }), agree);
     const actions = h("div", { class: "hitl-form" }, h("div", { class: "hitl-row" }, note, confirm, overturn), form);
     return item.awaits ? actions : h("details", {}, h("summary", {}, words.review_title), actions);
   }

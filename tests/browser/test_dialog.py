@@ -213,3 +213,30 @@ def test_closing_the_page_escalates_and_the_log_has_what_was_missed(phone, open_
     book.cells.first.locator(".cm-content").fill("%hitl log")
     book.page.keyboard.press("Control+Enter")
     expect(book.output(0).get_by_role("row", name="Asleep?")).to_contain_text("provisional")
+
+
+def test_buttons_without_their_question_float_and_a_dead_kernels_countdown_goes(open_notebook):
+    book = open_notebook(
+        LOAD,
+        "hitl.ask('Which?', [1, 2], default=1, context='line\\n' * 8)",
+        "#\n" * 120,
+    )
+    book.run_all()
+    expect(book.inline).to_be_attached()
+    question = book.inline.locator(".hitl-question")
+    until(
+        lambda: (
+            question.evaluate("e => e.scrollIntoView({block: 'center'})")
+            or not book.floating.count()
+        )
+    )
+    button(book.inline, "2").evaluate("e => e.scrollIntoView({block: 'start'})")
+    expect(question).not_to_be_in_viewport()
+    expect(book.floating).to_contain_text("Which?")
+
+    question.scroll_into_view_if_needed()
+    book.menu("Kernel", "Restart Kernel…")
+    book.page.get_by_role("button", name=re.compile("Confirm Kernel Restart|^Restart$")).click()
+    expect(book.inline).to_contain_text("The kernel has not responded")
+    expect(book.inline.get_by_role("timer")).to_be_hidden()
+    screenshot(book.page, "dialog-dead")

@@ -80,7 +80,7 @@ def test_hermes(run, tmp_path, monkeypatch, trap):
 
         answer, name = ask("It must be answered?")
         hermes.say(f"{name} lion")
-        refusal = "This one cannot be answered here"
+        refusal = "That needs a known sender"
         until(lambda: any(each["message"].startswith(refusal) for each in signal.sent), PATIENCE)
         assert run.hitl("answer", name, "adam").returncode == 0
         assert answer.result(PATIENCE) == "adam"

@@ -122,7 +122,7 @@ def test_scripted_answers(phone):
             hitl.ask("N?", type=int, key="epoch")
         with hitl.testing.answers({}, strict=True), pytest.raises(hitl.UsageError):
             hitl.ask("Other?", [1], default=1)
-    assert [d.decided_by for d in hitl.decisions()] == [*["script"] * 4, "default", "script", None]
+    assert [d.decided_by for d in hitl.decisions()] == ["script"] * 7
     assert phone.calls == []
 
 

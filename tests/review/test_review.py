@@ -142,5 +142,33 @@ def test_silence_does_not_repeat_a_risky_correction(run):
     options = ["keep", hitl.Option("delete", risk="high")]
     hitl.ask("Old runs?", options, default="keep", timeout=0)
     run.hitl("review", hitl.decisions()[0].id, "--overturn", "delete")
-    with pytest.raises(hitl.Unanswered):
-        hitl.ask("Old runs?", options, default="keep", timeout=0)
+    assert hitl.ask("Old runs?", options, default="keep", timeout=0) == "keep"
+
+    hitl.confirm("Extra eval?", default=False, timeout=0)
+    run.hitl("review", hitl.decisions()[-1].id, "--overturn", "yes")
+    again = run.script('print(hitl.confirm("Extra eval?", default=False, timeout=0))')
+    assert (again.stdout, "you corrected" in again.stderr) == ("False\n", True)
+
+
+def test_a_correction_stays_with_its_own_experiment(run, project):
+    def value(name, text, default):
+        asking = f"hitl.ask({text!r}, type=float, default={default}, key='lr', timeout=0)"
+        (project / name).write_text(f"import hitl_jupyter as hitl; print({asking})")
+        return float(run.finish(run.start(sys.executable, name)).stdout)
+
+    for corrected in (0.1, 0.2):  # the second corrects the first
+        value("resnet.py", "ResNet rate?", 0.01)
+        run.hitl("review", hitl.decisions()[-1].id, "--overturn", corrected)
+    assert value("resnet.py", "ResNet rate, this time?", 0.01) == 0.2
+    assert value("bert.py", "BERT rate?", 0.01) == 0.01
+    assert value("resnet.py", "ResNet rate?", 0.05) == 0.05
+
+
+def test_a_test_run_is_neither_reviewed_nor_replayed(run):
+    real = "print(hitl.ask('Rate?', [1, 2, 3], default=1, timeout=0))"
+    run.script(real)
+    run.script(f"with hitl.testing.answers({{'Rate?': 3}}): {real}")
+    run.script(f"with hitl.testing.answers({{}}): {real}")
+    assert sum(row["awaits_review"] for row in run.json("review")) == 1
+    run.script(real, env={"HITL_REPLAY": ".hitl"})
+    assert f"Replayed from {hitl.decisions()[0].id}" in hitl.decisions()[-1].reasoning

@@ -24,6 +24,37 @@ def test_the_value_is_the_default_then_the_answer_then_the_correction(run):
     assert (question.value, question.result(), hitl.corrections()) == (faster, fast, [])
 
 
+def test_a_correction_that_is_taken_back_reaches_the_code_too(run):
+    question = hitl.submit("Rate?", [1, 2], default=1, timeout=0)
+    question.result()
+    for verdict, value in ((("--overturn", "2"), 2), (("--confirm",), 1)):
+        run.hitl("review", question.id, *verdict)
+        assert [each.corrected for each in until(hitl.corrections)] == [value]
+
+
+def test_a_default_that_the_run_used_until_it_ended_is_reviewed(run):
+    run.script("""
+        used, unread = (hitl.submit(f"{n}?", ["a", "b"], default="a") for n in "PQ")
+        used.value
+    """)
+    used, unread = hitl.decisions()
+    assert [(d.status, d.used_default) for d in (used, unread)] == [
+        ("cancelled", True),
+        ("cancelled", False),
+    ]
+    shown = run.hitl("review").stdout
+    assert "1 decision awaits" in shown and "the run used the default, “a”" in shown
+    assert "Confirmed afterwards: a" in run.hitl("review", used.id, "--confirm").stdout
+    assert run.hitl("review", unread.id, "--confirm").returncode == 2
+
+
+def test_stop_is_no_value_for_hitl_answer(run):
+    question = hitl.submit("Name?", type=str)
+    run.hitl("answer", question.id, "/stop")
+    with pytest.raises(hitl.Cancelled):
+        question.result()
+
+
 def test_several_are_open_at_once_each_with_its_card(phone):
     questions = [hitl.submit(f"Trial {n}?", ["keep", "drop"], default="keep") for n in range(3)]
     for number, label in [(2, "drop"), (0, "keep")]:
