@@ -4,6 +4,7 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from .._core.errors import UsageError, suggest
@@ -18,8 +19,7 @@ _SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "csh", "tcsh", "cmd", "po
 _AGENTS = ("aider", "codex", "cursor-agent", "gemini", "goose", "hermes", "openclaw", "opencode")
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     """One model: at an OpenAI-compatible endpoint, or behind a command."""
 
     name: str
@@ -97,8 +97,10 @@ def _panel(value: object, name: str) -> tuple[Member, ...]:
     return tuple(_member(item, f"{name} entry {number}") for number, item in enumerate(items, 1))
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
+@dataclass(init=False, repr=False, eq=False)
 class ArenaSettings:
+    """A part of `Settings`."""
+
     arena_panel: tuple[Member, ...] = setting(
         (),
         Spec(

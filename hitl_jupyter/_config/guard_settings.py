@@ -59,8 +59,10 @@ def _patterns(value: object, name: str) -> tuple[str, ...]:
     return tuple(filter(None, (parsers.text(item, name) for item in items)))
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
+@dataclass(init=False, repr=False, eq=False)
 class GuardSettings:
+    """A part of `Settings`."""
+
     """A project's file can tighten these but not loosen them: see _guard/policy.py."""
 
     autoguard: str = setting(

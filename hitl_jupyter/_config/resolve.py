@@ -8,7 +8,7 @@ from typing import Any
 
 from .._core.errors import UsageError
 from .._core.text import decode
-from . import consent, places
+from . import places
 from .settings import SPECS, Settings
 
 Values = dict[str, tuple[Any, str]]  # each value, and where it came from
@@ -38,6 +38,8 @@ class Resolver:
         """The project's file and the recipients it names, if they await the user's consent."""
         if (found := places.find_project_config(self.base)) is None:
             return None
+        from . import consent
+
         recipients: list[str] = []
         for name, (value, _) in self._read(found[0], self._yaml).items():
             if SPECS[name].trust == "recipient":

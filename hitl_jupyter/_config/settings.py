@@ -25,8 +25,11 @@ def _fallback(severity: str, default: str, key: str) -> Any:
     return setting(default, Spec(description, parsers.choice(*FALLBACKS), f"fallback.{key}"))
 
 
-@dataclass(frozen=True)
+# Generating methods for so many fields would be a tenth of what `%load_ext` adds.
+@dataclass(init=False, repr=False, eq=False)
 class Settings(TransportSettings, GuardSettings, ArenaSettings):
+    """The values in force. To change one, use `dataclasses.replace`."""
+
     run_dir: Path = setting(".hitl", Spec("The log's folder.", yaml="run_dir", env="HITL_RUN_DIR"))
     run: str | None = setting(
         None, Spec("The run's id. Unset, each process is a run.", parsers.run_id, env="HITL_RUN")
@@ -88,7 +91,10 @@ class Settings(TransportSettings, GuardSettings, ArenaSettings):
     )
 
     # Where each value that is not a built-in default came from.
-    sources: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update({"sources": {}, **values})  # the class holds the other defaults
 
     @property
     def waits(self) -> dict[str, float]:

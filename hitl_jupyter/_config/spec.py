@@ -1,13 +1,12 @@
 """What is known of one setting."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import field
+from typing import Any, Literal, NamedTuple
 
 from . import parsers
 
 
-@dataclass(frozen=True)
-class Spec:
+class Spec(NamedTuple):
     help: str
     parse: parsers.Parser = parsers.text
     yaml: str | None = None
@@ -20,7 +19,7 @@ class Spec:
 
 
 def setting(default: Any, spec: Spec) -> Any:
-    return field(default=default, repr=spec.trust != "secret", metadata={"spec": spec})
+    return field(default=default, metadata={"spec": spec})
 
 
 def secret(env: str) -> Any:

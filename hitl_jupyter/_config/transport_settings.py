@@ -46,8 +46,10 @@ def _url(value: object, name: str) -> str:
     return url.rstrip("/")
 
 
-@dataclass(frozen=True, init=False, repr=False, eq=False)  # only Settings is ever made
+@dataclass(init=False, repr=False, eq=False)
 class TransportSettings:
+    """A part of `Settings`."""
+
     transport: str | None = setting(
         None,
         Spec(

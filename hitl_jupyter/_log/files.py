@@ -69,30 +69,35 @@ def create_once(path: Path, data: Json) -> bool:
     temporary = _beside(path)
     try:
         _write(temporary, content, "xb", durable=True)
-        link_once(temporary, path)
+        linked = link_once(temporary, path)
         sync_folder(path.parent)
         # NFS can report a link that it made as failed, so only the content tells.
-        return path.read_bytes() == content
+        return linked or path.read_bytes() == content
     finally:
         remove(temporary)
 
 
-def link_once(source: Path, path: Path) -> None:
-    """Give a finished file this name, unless the name is taken. The old name may be gone after."""
+def link_once(source: Path, path: Path) -> bool:
+    """Give a finished file this name, unless the name is taken. The old name may be gone after.
+
+    True if it surely did.
+    """
     try:
         os.link(source, path)
+        return True
     except OSError:
         # Where there are no links, an empty file takes the name and the whole one replaces it.
         try:
             path.touch(exist_ok=False)
         except FileExistsError:
-            return
+            return False
         try:
             source.replace(path)
         except OSError:
             if not path.stat().st_size:  # else it only seemed to fail
                 remove(path)
                 raise
+    return False
 
 
 def sync_folder(folder: Path) -> None:

@@ -25,7 +25,7 @@ _FLOATS = 5
 _DRAWING_TIME = 6.0
 
 
-@dataclass
+@dataclass(repr=False, eq=False)
 class _Slot:
     """A question's place in a cell's output."""
 

@@ -1,14 +1,12 @@
 """Registers `%hitl` and `%%hitl`."""
 
-import textwrap
 from typing import Any
 
 from IPython.core.magic import no_var_expand
 
 from .. import _wiring
-from .._cli import parser
 from .._core.errors import HitlError
-from . import autoguard, gate, syntax
+from . import autoguard, syntax
 
 
 def load(shell: Any) -> None:
@@ -18,6 +16,9 @@ def load(shell: Any) -> None:
     # Not expanded, so that a question can say "costs $5" or "{x}".
     @no_var_expand
     def line_magic(line: str) -> Any:
+        """Ask a person, and log the decision. For the subcommands, run: %hitl --help"""
+        from .._cli import parser
+
         try:
             command, options = parser.parse(parser.split(line), "magic")
             return command.magic(options)
@@ -30,16 +31,31 @@ def load(shell: Any) -> None:
     # A cell that is run as usual never gets here: syntax.py has put a gate in its first line.
     @no_var_expand
     def cell_magic(line: str, cell: str) -> None:
+        """Run this cell only once a person approves."""
+        from . import gate
+
         if gate.pass_through(shell, line, cell):
             with shell.hitl_autoguard.covering(cell):
                 shell.run_cell(cell).raise_error()
 
-    line_magic.__doc__ = parser.overview("magic")
-    cell_magic.__doc__ = textwrap.dedent(gate.make_parser().format_help())
+    # IPython's `?` calls these, so the parsers need not be built until then.
+    vars(line_magic)["getdoc"], vars(cell_magic)["getdoc"] = _line_help, _cell_help
     shell.register_magic_function(line_magic, "line", "hitl")
     shell.register_magic_function(cell_magic, "cell", "hitl")
     syntax.install(shell)
     autoguard.install(shell)
+
+
+def _line_help() -> str:
+    from .._cli import parser
+
+    return parser.overview("magic")
+
+
+def _cell_help() -> str:
+    from . import gate
+
+    return gate.make_parser().format_help()
 
 
 def unload(shell: Any) -> None:

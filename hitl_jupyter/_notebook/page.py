@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
+import time
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .review import Panel
 
 _KEPT_REVIEWS = 4
+_RUN_ALL = 0.1
 
 
 class Page:
@@ -31,6 +33,7 @@ class Page:
         self.cell_is_running = True  # it is made during one
         self._told_of: set[str] = set()
         self._told_count = 0
+        self._pressed_at = time.monotonic()
         self._floating: Panel | None = None
         self._reviews: deque[ReviewWidget] = deque()
         self._tap = Tap(runtime.shell.kernel, self._run_pressed)
@@ -53,7 +56,10 @@ class Page:
     def _run_pressed(self, code: str) -> None:
         self._presence.input()
         # The request must wait its turn behind the running cell. The person need not.
-        if self.cell_is_running and code.split() == ["%hitl", "review"]:
+        # A request on the heels of another is part of Run All, and means the review to come last.
+        before, self._pressed_at = self._pressed_at, time.monotonic()
+        alone = self._pressed_at - before > _RUN_ALL
+        if self.cell_is_running and alone and code.split() == ["%hitl", "review"]:
             self._float_review()
 
     def _received(self, message: Json) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from IPython.core.inputtransformer2 import HelpEnd
 
 from .._core.errors import UsageError
-from . import gate, statements
+from . import statements
 
 _MAGIC = re.compile(r"%%hitl(?:\s+(.*?))?\s*", re.DOTALL)
 _KEPT = 64
@@ -58,7 +58,7 @@ class _Gatekeeper:
                         ast.Attribute(ast.Attribute(_, "hitl_gate"), "enter"),
                         [ast.Constant(str(name))],
                     ) as call
-                ) if name in self._cells and gate.may_skip(self._cells[name][0]):
+                ) if name in self._cells and self._may_skip(name):
                     call.args.append(ast.copy_location(ast.Constant(True), call))
                     test = f"get_ipython().hitl_gate.is_open({name!r})"
                     rest = module.body[index + 1 :]
@@ -66,10 +66,17 @@ class _Gatekeeper:
                     break
         return module
 
+    def _may_skip(self, name: str) -> bool:
+        from . import gate
+
+        return gate.may_skip(self._cells[name][0])
+
     def is_open(self, name: str) -> bool:
         return name not in self._skipped
 
     def enter(self, name: str, can_skip: bool = False) -> None:
+        from . import gate
+
         if name not in self._cells:
             raise UsageError("This %%hitl cell was read too long ago. Run it again.")
         self._skipped.add(name)

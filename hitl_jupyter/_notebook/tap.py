@@ -64,12 +64,14 @@ class Tap:
         try:
             session = self._kernel.session
             identities, parts = session.feed_identities(frames, copy=False)
-            # Without the content, this checks the signature but does not mark it as used.
-            message = session.deserialize(parts, content=False, copy=False)
-            kind = message["header"]["msg_type"]
+            # Only a look: nothing is done until the signature has been checked, below.
+            kind = session.unpack(parts[1].bytes)["msg_type"]
             if kind not in ("comm_msg", "comm_open", "comm_close", "execute_request"):
                 return False
-            handle = self._handler_for(kind, session.unpack(message["content"]), identities)
+            if kind != "comm_msg":
+                # Without the content, this checks the signature but does not mark it as used.
+                session.deserialize(parts, content=False, copy=False)
+            handle = self._handler_for(kind, session.unpack(parts[4].bytes), identities)
             if handle is None:
                 return False
             message = session.deserialize(parts, content=True, copy=False)

@@ -18,6 +18,7 @@ from support.processes import OLDEST_PYTHON, ROOT
 from hitl_jupyter._demo.simulator import Simulator
 
 PEERS = ROOT / ".venv-oldest" / "peers"
+CLICKS = 300
 OURS = """
 %load_ext hitl_jupyter
 import time, hitl_jupyter as hitl
@@ -127,12 +128,15 @@ def install_peer():
 
 def waiting():
     install_peer()
-    rng = random.Random(0)
+    # Spread evenly over two polling cycles. Drawn at random, they move the peer's median by 1 ms.
+    pauses = [0.05 + 0.04 * step / CLICKS for step in range(CLICKS)]
+    random.Random(0).shuffle(pauses)
+    turns = {find: iter(pauses) for find in (our_click, their_click)}
 
     def latency(kernel, find):
         cell = kernel.send("wait()")
         click = find(kernel)
-        time.sleep(rng.uniform(0.05, 0.09))  # a click falls anywhere in a polling cycle
+        time.sleep(next(turns[find]))
         sent = time.monotonic()
         click()
         time.sleep(0.04)  # a page would not take the kernel's core
@@ -149,7 +153,7 @@ def waiting():
     peer = "jupyter-ui-poll"
     with started(OLDEST_PYTHON, OURS) as ours, started(OLDEST_PYTHON, UI_POLL) as theirs:
         both = (ours, our_click), (theirs, their_click)
-        medians = in_turn(100, lambda: latency(*both[0]), lambda: latency(*both[1]))
+        medians = in_turn(CLICKS, lambda: latency(*both[0]), lambda: latency(*both[1]))
         yield Row("Click to resume, the durable write included", "ms", *medians, peer, 0.25)
         yield Row("Kernel CPU while waiting", "%", *(cpu_share(*one) for one in both), peer, 0.1)
 
