@@ -27,7 +27,8 @@ from .neighbours import Neighbours
 from .ticket import HELD, Ticket
 
 _log = logging.getLogger("hitl_jupyter")
-_LOOK_OPEN, _LOOK_SETTLED = 0.2, 1.0  # seconds between looks at the clock and the folder
+# Seconds between looks at the clock and the folder.
+_LOOK_OPEN, _LOOK_BUSY, _LOOK_SETTLED = 0.2, 0.7, 1.0
 _KEPT = 200  # settled questions held for late replies; older ones are read from the log
 _EXIT = 2.5
 _EXITING = "This process is exiting, so nobody can be asked."
@@ -164,11 +165,13 @@ class Desk:
 
     def _look_around(self) -> None:
         now = self.clock.now()
-        busy = self._open or self._neighbours.awaiting
-        # Each open question costs a look at its claim, so very many are looked at less often.
-        self._next_look = now + (
-            _LOOK_OPEN * max(1, len(self._open) / 100) if busy else _LOOK_SETTLED
+        # Each look takes the GIL, which matters when the code computes while it asks.
+        waiting = self._neighbours.awaiting or any(
+            t.blocks_cell is not False for t in self._open.values()
         )
+        pause = _LOOK_OPEN if waiting else _LOOK_BUSY if self._open else _LOOK_SETTLED
+        # Each open question costs a look at its claim, so very many are looked at less often.
+        self._next_look = now + max(pause, _LOOK_OPEN * len(self._open) / 100)
         shared = {(t.store.folder, writer_of(t.id)) for t in self._open.values() if t.store}
         for question_id, review in self._neighbours.exchange(now, shared):
             if ticket := self._ticket(question_id):
@@ -190,7 +193,9 @@ class Desk:
         # Time first: a question that is over as soon as it is asked is worth no message.
         self._step(ticket, lifecycle.Tick())
         state = ticket.state
-        if state.is_open and state.last_call is None:
+        if state.is_open and state.last_call is not None:
+            self._next_look = min(self._next_look, state.last_call_ends)
+        elif state.is_open:
             if state.deadline is not None:
                 self._next_look = min(self._next_look, state.deadline)
             if state.remote and not state.escalated and (reason := ticket.away()):

@@ -10,6 +10,7 @@ which is the blocked one. Nor does stdin: JupyterLab cannot withdraw a prompt.
 
 import atexit
 import contextlib
+import hmac
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +32,7 @@ class Tap:
         self._handlers: dict[str, Handler] = {}
         self._control_comms: set[str] = set()
         _require(kernel, "session", "shell_stream", "shell_handlers")
+        _require(kernel.session, "sign", "digest_history", "_add_digest")
         if getattr(kernel, "shell_channel_thread", None) is not None:
             self._wrap_callback()
         else:
@@ -64,17 +66,22 @@ class Tap:
         try:
             session = self._kernel.session
             identities, parts = session.feed_identities(frames, copy=False)
-            # Only a look: nothing is done until the signature has been checked, below.
             kind = session.unpack(parts[1].bytes)["msg_type"]
             if kind not in ("comm_msg", "comm_open", "comm_close", "execute_request"):
                 return False
-            if kind != "comm_msg":
-                # Without the content, this checks the signature but does not mark it as used.
-                session.deserialize(parts, content=False, copy=False)
-            handle = self._handler_for(kind, session.unpack(parts[4].bytes), identities)
-            if handle is None:
+            if not _is_signed(session, parts):
                 return False
-            message = session.deserialize(parts, content=True, copy=False)
+            content = session.unpack(parts[4].bytes)
+            listener = self._handlers.get(content.get("comm_id"))
+            if listener and kind == "comm_msg" and content["data"].get("method") == "custom":
+                # A click needs none of the dates that deserialize would take its time over.
+                handle, message = listener, content["data"]["content"]
+                if session.auth is not None:
+                    session._add_digest(parts[0].bytes)
+            elif handler := self._handler_for(kind, content, identities):
+                handle, message = handler, session.deserialize(parts, content=True, copy=False)
+            else:
+                return False
         except Exception:
             return False
         # Not through Comm.handle_msg, which would fire other libraries' end-of-cell hooks, and
@@ -100,9 +107,6 @@ class Tap:
             import ipywidgets
 
             return ipywidgets.Widget._handle_control_comm_msg  # type: ignore[no-any-return]
-        elif kind == "comm_msg" and content["data"].get("method") == "custom":
-            listener = self._handlers.get(comm_id)
-            return listener and (lambda _: listener(content["data"]["content"]))
         return None
 
 
@@ -166,6 +170,14 @@ class _Relay:
         if self._thread.is_alive():  # it is not, in a forked child
             self._stopper.send(b"")
             self._thread.join(1)
+
+
+def _is_signed(session: Any, parts: list[zmq.Frame]) -> bool:
+    """The check that the kernel would make, without marking the signature as used."""
+    if session.auth is None:
+        return True
+    signature, expected = parts[0].bytes, session.sign([part.bytes for part in parts[1:5]])
+    return signature not in session.digest_history and hmac.compare_digest(signature, expected)
 
 
 def _require(owner: object, *names: str) -> None:

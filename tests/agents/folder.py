@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import yaml
+from support.files import all_text
 
 REQUEST = Path("results/needs_human.json")
 HISTORY = Path("results/needs_human_history.jsonl")
@@ -40,7 +41,7 @@ def history():
 
 
 def everything_written():
-    return "".join(p.read_text("utf-8") for p in Path().rglob("*") if p.is_file())
+    return all_text(Path())
 
 
 def configure(settings):

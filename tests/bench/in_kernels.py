@@ -170,24 +170,25 @@ def loading():
         yield Row(name, "ms", ours[index], theirs[index], "`import anywidget`", 1.5)
 
 
-def training():
+def training_turns(count):
+    """For each turn: our wall time, CPU and the loop's own CPU, then the fork's wall time."""
     with (
         Simulator() as phone,
         mock.patch.dict(os.environ, phone.env()),
         started(sys.executable, OURS + LOOP) as kernel,
     ):
         phone.wait_for(lambda: phone.cards() and phone.connections)
-        spent = []
-
-        def ours():
-            spent.append(value_of(kernel, kernel.send("train()")))
-            return spent[-1][0]
-
-        # Totals over many short turns: a virtual machine's speed drifts by the second.
-        pairs = [(ours(), value_of(kernel, kernel.send(ALONE))[0]) for _ in range(150)]
-        walls = map(sum, zip(*pairs, strict=True))
+        for _ in range(count):
+            ours = value_of(kernel, kernel.send("train()"))
+            yield *ours, value_of(kernel, kernel.send(ALONE))[0]
         assert phone.connections and not value_of(kernel, kernel.send("pipe.send(0) or q.done()"))
+
+
+def training():
+    # Totals over short turns in many kernels: a virtual machine's speed drifts by the second, and
+    # one process can be 2% faster than its fork for as long as it lives.
+    turns = [turn for _ in range(15) for turn in training_turns(20)]
+    ours, every, own, alone = map(sum, zip(*turns, strict=True))
     name = "A training loop, with a question open and Feishu connected"
-    yield Row(name, "s", *walls, "the loop alone", 1.01)
-    _, every, own = map(sum, zip(*spent, strict=True))
+    yield Row(name, "s", ours, alone, "the loop alone", 1.01)
     yield Row("The same, CPU of all threads", "s", every, own, "the loop's thread", 1.01)

@@ -49,8 +49,7 @@ def test_nothing_planted_gets_out(phone, open_notebook, pages, project, tmp_path
         assert run.hitl("report", "-o", f"report.{kind}").returncode == 0
 
     cards = json.dumps([card.versions for card in phone.cards()])
-    stored = [p for p in [*project.rglob("*"), *tmp_path.glob("xdg_*/**/*")] if p.is_file()]
-    seen += [book.page.content(), cards, *(path.read_text(errors="replace") for path in stored)]
+    seen += [book.page.content(), cards, all_text(project, *tmp_path.glob("xdg_*"))]
     for secret in [
         *SECRETS.values(),
         "s3cr3t!",

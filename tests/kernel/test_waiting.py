@@ -177,3 +177,13 @@ def test_a_forked_child_is_headless_and_leaves_the_parent_alone(kernel):
     assert kernel.run("waiter.join(); got").result == "['b']"
     parent, forked = hitl.decisions()
     assert parent.run != forked.run
+
+
+def test_a_click_with_a_wrong_signature_answers_nothing(kernel):
+    cell, dialog = kernel.send("hitl.confirm('Go?')"), kernel.dialog()
+    session = kernel.client.session
+    key, session.key = session.key, b"not this kernel's"
+    kernel.click(dialog, "Approve")
+    session.key = key
+    kernel.click(dialog, "Deny")
+    assert kernel.finish(cell).result == "False"

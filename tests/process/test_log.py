@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import signal
 import subprocess
 
@@ -90,7 +89,7 @@ def test_the_folder_is_fixed_at_first_use_and_outlives_a_clean_up(project, monke
     hitl.ask("First?", [1], default=1, timeout=0)
     assert len(hitl.decisions()) == 1
     monkeypatch.chdir(project.parent)
-    shutil.rmtree(project / ".hitl")
+    (project / ".hitl").rename("gone")  # in one step, since the inbox may still be written
     hitl.ask("Second?", [1], default=1, timeout=0)
     assert [d.question for d in hitl.decisions()] == ["Second?"]
     assert len(list(project.glob(".hitl/*/*.jsonl"))) == 1

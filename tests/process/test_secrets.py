@@ -5,6 +5,7 @@ import sys
 
 import pexpect
 import pytest
+from support.files import all_text
 from support.waiting import until
 
 import hitl_jupyter as hitl
@@ -59,10 +60,6 @@ def test_which_variables_hold_secrets():
     ]
 
 
-def all_files(folder):
-    return "".join(p.read_text(errors="replace") for p in folder.rglob("*") if p.is_file())
-
-
 def test_a_key_pasted_into_the_chat_reaches_the_code_but_not_the_log(phone, tmp_path):
     question = hitl.submit("What next?", type=str)
     card = phone.wait_card("What next?")
@@ -70,7 +67,7 @@ def test_a_key_pasted_into_the_chat_reaches_the_code_but_not_the_log(phone, tmp_
     assert question.result() == f"use hf_{BODY}"
     phone.wait_for(lambda: "held a secret" in card.text)
     assert hitl.decisions()[0].value == "use [redacted]"
-    assert BODY not in all_files(tmp_path) + card.text
+    assert BODY not in all_text(tmp_path) + card.text
 
 
 def test_secret_takes_the_environment_and_is_then_redacted(monkeypatch):
@@ -100,7 +97,7 @@ def test_a_terminal_masks_it_and_no_other_way_in_is_taken(run, tmp_path):
         terminal.expect_exact("got 11 11")
         assert "sesame" not in terminal.before
         assert terminal.getecho()
-    assert "sesame" not in all_files(tmp_path)
+    assert "sesame" not in all_text(tmp_path)
 
 
 def test_context_and_errors_give_no_secret_away(monkeypatch, tmp_path):
@@ -108,8 +105,8 @@ def test_context_and_errors_give_no_secret_away(monkeypatch, tmp_path):
     arguments = argparse.Namespace(token="hidden-1", lr=0.1, argv=["--password", "hidden-2"])
     context = [arguments, {"nested": arguments, "argv": ("--db", "back\\slash-hidden")}]
     hitl.ask("Go?", [1], default=1, timeout=0, context=context)
-    assert "hidden" not in all_files(tmp_path)
-    assert "0.1" in all_files(tmp_path)
+    assert "hidden" not in all_text(tmp_path)
+    assert "0.1" in all_text(tmp_path)
     monkeypatch.setenv("LAB_TOKEN", "hidden-3")
     with pytest.raises(hitl.UsageError, match=r"default '\[redacted\]'"):
         hitl.ask("Go?", [1], default="hidden-3")
