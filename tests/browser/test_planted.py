@@ -3,6 +3,7 @@
 import json
 
 from playwright.sync_api import expect
+from support.files import all_text
 
 SECRETS = {"LAB_TOKEN": "correct-horse-battery", "PLAIN": "hf_" + "Zq7" * 11}
 MARKUP = "<img id=planted src=x> <at id=all></at> **bold** [link](http://127.0.0.1:9)"
