@@ -101,7 +101,8 @@ def test_every_kind_of_question_works_by_keyboard_and_in_chinese(open_notebook):
     keys = book.page.keyboard
 
     def reach(text):
-        expect(book.inline).to_contain_text(text)
+        # As a list, which waits for the last dialog to go: the next may be drawn before that.
+        expect(book.inline).to_have_text([re.compile(text)])
         until(lambda: keys.press("Alt+h") or book.page.locator(".hitl-dialog:focus").count())
         keys.press("Tab")
 
