@@ -61,8 +61,6 @@ def _patterns(value: object, name: str) -> tuple[str, ...]:
 
 @dataclass(init=False, repr=False, eq=False)
 class GuardSettings:
-    """A part of `Settings`."""
-
     """A project's file can tighten these but not loosen them: see _guard/policy.py."""
 
     autoguard: str = setting(
