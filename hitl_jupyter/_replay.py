@@ -45,7 +45,7 @@ class Replay:
             status = "blocked" if earlier["status"] == "blocked" else "cancelled"
             return Decision(status, question.asked_at, reasoning=reasoning)  # type: ignore[arg-type]
         answer = _answer(state, earlier)
-        if question.is_irreversible(answer) or question.is_critical(answer):
+        if question.is_final(answer):
             return None
         return Decision("replayed", question.asked_at, answer, "replay", reasoning=reasoning)
 

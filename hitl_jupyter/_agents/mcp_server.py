@@ -18,7 +18,7 @@ from .. import _wiring
 from .._api import start
 from .._core.errors import HitlError
 from .._core.model import State
-from .._core.replies import leans, plain
+from .._core.replies import begins_with_yes, plain
 from .._decisions import row
 from .._log import reader
 from .._pending import Pending
@@ -97,7 +97,7 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
         if recommended is not None and inputType != "confirmation":
             terms["default"] = recommended
             # A "yes" among options is an approval by another name.
-            if allow_defaults and not leans(recommended):
+            if allow_defaults and not begins_with_yes(recommended):
                 terms["fallback"] = "provisional"
         words = question, inputType, options or []
         return await _ask(call, words, {"risk": None, **terms}, context, wait_seconds)

@@ -11,32 +11,45 @@ _REFILL = 120.0  # seconds for each card after the burst
 # Cards beyond that, for questions that would stop the run.
 _RESERVE = 3
 _LISTED = 8
-_NOTICE_BURST, _NOTICE_REFILL, _NOTICE_KEYS = 30, 120.0, 500
+_NOTICE_BURST, _NOTICE_KEYS = 30, 500
+
+
+class _Allowance:
+    """Cards that may be sent now. It starts full, and refills with time."""
+
+    def __init__(self, most: int) -> None:
+        self.left, self._most, self._counted_at = float(most), most, 0.0
+
+    def add(self, cards: float) -> None:
+        self.left = min(self._most, self.left + cards)
+
+    def refill(self, now: float) -> None:
+        self.add(max(0.0, now - self._counted_at) / _REFILL)
+        self._counted_at = now
 
 
 class Flood:
     def __init__(self) -> None:
-        self._allowance, self._counted_at = float(_BURST), 0.0
+        self._allowance = _Allowance(_BURST)
         self._held, self._latest = 0, deque[str](maxlen=_LISTED)
         self._digest = ""
 
     def admits(self, state: State, now: float) -> bool:
         """Whether this question may have a card now. If so, it is counted."""
-        earned = max(0.0, now - self._counted_at) / _REFILL
-        self._allowance, self._counted_at = min(_BURST, self._allowance + earned), now
-        if self._allowance >= _BURST:  # calm again: the next flood gets a digest of its own
+        self._allowance.refill(now)
+        if self._allowance.left >= _BURST:  # calm again: the next flood gets a digest of its own
             self._held, self._digest = 0, ""
             self._latest.clear()
         question = state.question
         urgent = question.fallback == "block" or question.severity == "critical"
-        if self._allowance < 1 - _RESERVE * urgent:
+        if self._allowance.left < 1 - _RESERVE * urgent:
             return False
-        self._allowance -= 1
+        self._allowance.left -= 1
         return True
 
     def answered(self) -> None:
         """Someone who keeps up with the cards is not flooded."""
-        self._allowance = min(_BURST, self._allowance + 1)
+        self._allowance.add(1)
 
     def hold(self, state: State, now: float) -> Notice:
         """Count a question that got no card, and give the digest as it now stands."""
@@ -52,18 +65,17 @@ class NoticeFlood:
     """The same for a loop that notifies with a new key each time: past a burst, they share one."""
 
     def __init__(self) -> None:
-        self._allowance, self._counted_at = float(_NOTICE_BURST), 0.0
+        self._allowance = _Allowance(_NOTICE_BURST)
         self._keys: dict[str, None] = {}  # an ordered set of those that have a card
 
     def merged(self, notice: Notice) -> Notice:
-        earned = max(0.0, notice.at - self._counted_at) / _NOTICE_REFILL
-        self._allowance, self._counted_at = min(_NOTICE_BURST, self._allowance + earned), notice.at
+        self._allowance.refill(notice.at)
         if notice.key in self._keys or notice.level != "info":
             return notice
-        if self._allowance < 1:
+        if self._allowance.left < 1:
             note = Block("text", text=say(notice.language, "notices_merged"))
             return replace(notice, key="the latest", context=(note, *notice.context))
-        self._allowance -= 1
+        self._allowance.left -= 1
         self._keys[notice.key] = None
         if len(self._keys) > _NOTICE_KEYS:
             del self._keys[next(iter(self._keys))]

@@ -57,17 +57,9 @@ def yes_or_no(text: str) -> bool | None:
     return True if re.fullmatch(_YES, word) else False if re.fullmatch(_NO, word) else None
 
 
-def leans(text: str) -> bool | None:
-    """The yes or no that a label begins with, as in "Yes, delete it"."""
-    word = plain(text)
-    end = r"(?![a-z0-9'’])"
-    return (
-        False
-        if re.match(f"(?:{_NO}){end}", word)
-        else True
-        if re.match(f"(?:{_YES}){end}", word)
-        else None
-    )
+def begins_with_yes(text: str) -> bool:
+    """As "Yes, delete it" does."""
+    return re.match(f"(?:{_YES})(?![a-z0-9'’])", plain(text)) is not None
 
 
 def menu(question: Question) -> list[str]:

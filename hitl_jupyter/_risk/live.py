@@ -120,8 +120,9 @@ def _with_bases(method: Value, thing: object, name: str) -> Value:
 def _wrapped(thing: object) -> Value | None:
     """The notebook's function inside an lru_cache."""
     inner = thing.__dict__.get("__wrapped__") if type(thing) is _CACHED else None
-    is_ours = type(inner) is types.FunctionType and inner.__module__ == "__main__"
-    return _function(inner) if is_ours and isinstance(inner, types.FunctionType) else None
+    if type(inner) is types.FunctionType and inner.__module__ == "__main__":
+        return _function(inner)
+    return None
 
 
 def _method(method: Any) -> Value:

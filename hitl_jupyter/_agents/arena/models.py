@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from ..._channels.http import is_local
 from ..._config.arena_settings import Member
 from ..._core.model import Json
 from ..._core.redaction import Redactor, is_secret_name
@@ -65,8 +66,7 @@ def _post(
             json={"model": member.model, "messages": [{"role": "user", "content": prompt}]},
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=timeout,
-            # A proxy is on another machine, and could never reach a local model.
-            trust_env=urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"),
+            trust_env=not is_local(url),
         ) as response:
             for chunk in response.iter_bytes():
                 body += chunk

@@ -33,9 +33,7 @@ def to_review(view: View) -> list[Element]:
         keep = view.pen.say("keep_it")
     elements = [button(keep, view.value("default"), "primary")]
     picks = map(question.pick, range(len(question.choices)))
-    mild = [
-        a.picks[0] for a in picks if not (question.is_irreversible(a) or question.is_critical(a))
-    ]
+    mild = [a.picks[0] for a in picks if not question.is_final(a)]
     if question.multiple:
         return [*elements, *_several(view, mild)]
     # On a private card, a gap among the marks would give the default away.
