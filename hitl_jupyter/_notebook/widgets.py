@@ -24,7 +24,7 @@ class _Widget(anywidget.AnyWidget):
 
 class DialogWidget(_Widget):
     sheet = traitlets.Dict().tag(sync=True)
-    context = traitlets.List[object]().tag(sync=True)
+    context: "traitlets.List[object]" = traitlets.List().tag(sync=True)
     # For a page that was reloaded, where a display update no longer arrives.
     receipt = traitlets.Unicode().tag(sync=True)
 

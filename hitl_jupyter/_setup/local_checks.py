@@ -13,7 +13,7 @@ from .._log import layout
 from .._wiring import Runtime
 from .check import Check
 
-_OLDEST_KERNEL = (6, 29)
+_OLDEST_KERNEL = (6, 17)
 
 
 def kernel(runtime: Runtime) -> Check:
@@ -24,7 +24,7 @@ def kernel(runtime: Runtime) -> Check:
         detail = "ipykernel is not installed, so this Python can ask only from scripts"
         return Check("kernel", "warn", detail, install)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_KERNEL:
-        return Check("kernel", "fail", f"ipykernel {version} is older than 6.29", install)
+        return Check("kernel", "fail", f"ipykernel {version} is older than 6.17", install)
     found = f"ipykernel {version}, Python {sys.version.split()[0]}"
     if getattr(runtime.shell, "kernel", None) is None:
         return Check("kernel", "ok", f"{found}. To check a running kernel: %hitl doctor")
