@@ -33,6 +33,8 @@ def answer_in(state: State, reply: Reply) -> Answer:
         text = text if picks is None else ""
         if picks is None and question.multiple and question.other:
             picks, text = replies.split_off(question, text)
+    elif text and question.takes_text and (named := replies.by_name(question, text)) is not None:
+        picks, text = (*(picks or ()), named), ""
     if picks is not None and not all(0 <= index < len(question.choices) for index in picks):
         raise NotAnAnswer(hint(question))
     chosen = tuple(sorted(set(picks or ())))

@@ -304,7 +304,7 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
     if question.is_critical(answer):
         if reply.caution == "phrase" and not proven:
             message = say(question.language, "hint_phrase", phrase=question.phrase)
-            return state, [Respond(reply, Outcome("invalid", message))]
+            return state, [Respond(reply, Outcome("needs_phrase", message))]
         if reply.caution == "repeat" and not (proven and armed == answer):
             again = Outcome("armed", say(question.language, "armed", phrase=question.phrase))
             return replace(state, armed=(reply.responder, answer)), [Respond(reply, again)]

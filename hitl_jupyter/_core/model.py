@@ -150,7 +150,8 @@ class Reply:
     action: Action = "answer"
     picks: tuple[int, ...] | None = None
     text: str | None = field(default=None, repr=False)
-    literal: bool = False  # the text is from a field for a value, so it names no option
+    literal: bool = False  # the text is from a field for a value: only a whole name is an option
+    saw_menu: bool = True  # this surface showed every option, with its mark from `replies.menu`
     reasoning: str | None = field(default=None, repr=False)
     responder: str | None = None
     allowed: bool = True  # the responder passed the channel's allowlist
@@ -218,6 +219,7 @@ class Outcome:
         "accepted",  # it settled the question, with an answer or by Stop
         "extended",
         "armed",  # a critical answer awaits its second tap
+        "needs_phrase",  # a critical answer must be sent again, with the phrase
         "reviewed",  # it confirmed or overturned a provisional choice
         "invalid",  # the question stays open; the message is a hint
         "refused",  # the responder is not allowed

@@ -82,6 +82,11 @@ def match(question: Question, text: str) -> tuple[int, ...] | None:
     return None if (named := options.in_sentence(text)) is None else (named,)
 
 
+def by_name(question: Question, text: str) -> int | None:
+    """The option whose label or value is the whole text."""
+    return _only(_Options(question)._named(plain(text)))
+
+
 def split_off(question: Question, text: str) -> tuple[tuple[int, ...], str]:
     """Of a list such as "adam, lion", the options that it names, and the rest as free text."""
     options, parts = _Options(question), re.split(r"\s*[,，;；、]\s*", text)

@@ -35,7 +35,7 @@ def test_an_approval_takes_the_whole_phrase_covers_one_run_and_binds_to_its_targ
         assert fact in said(kernel, dialog)
     for proof in ("", "approve", sheet["phrase"][:-1]):
         kernel.click(dialog, "Approve", proof=proof)
-        assert kernel.outcome()["kind"] == "invalid"
+        assert kernel.outcome()["kind"] == "needs_phrase"
 
     (runs / "best.pt").write_text("new")
     approve(kernel, dialog)

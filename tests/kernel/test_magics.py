@@ -30,7 +30,7 @@ def test_the_cell_magic_leaves_the_body_an_ordinary_cell(kernel):
 def test_a_traceback_counts_lines_as_the_editor_does(kernel):
     cell = approved(kernel, "%%hitl\n\nx = 1\n1 / 0")
     plain = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(cell.traceback))
-    assert re.search(r"Cell In\[\d+\], line 4\n", plain)
+    assert "----> 4 1 / 0" in plain
     assert re.search(r"-> 4 1 ?/ ?0", plain)
 
 
@@ -44,7 +44,7 @@ def test_the_cell_magic_shows_its_code_and_variables_and_obeys_its_flags(kernel)
     assert (code["text"], shown["rows"]) == ('print("gone")', [["paths", "['a.pt', 'b.pt']"]])
     for proof in (None, "", "approve"):
         kernel.click(dialog, "Approve", proof=proof)
-        assert kernel.outcome()["kind"] == "invalid"
+        assert kernel.outcome()["kind"] == "needs_phrase"
     kernel.click(dialog, "Approve", proof=sheet["phrase"])
     assert kernel.finish(cell).printed == "gone\n"
 
