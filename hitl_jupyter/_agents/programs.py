@@ -11,8 +11,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from .._core.text import encoding_of
-
 _KEPT = 100_000  # bytes, at each end of a stream
 
 
@@ -88,5 +86,4 @@ class _Reader:
 
     def text(self) -> str:
         self._thread.join(1)  # a child left in the background may hold the pipe for ever
-        whole = len(self._data) < 2 * _KEPT  # a cut may fall inside a character
-        return self._data.decode(encoding_of(self._data) if whole else "utf-8", "replace")
+        return self._data.decode(errors="replace")

@@ -175,6 +175,14 @@ def test_captured_commands_and_exceptions_become_evidence():
     assert evidence["error_output"] == "OSError: no quota"
 
 
+@pytest.mark.parametrize(
+    ("printed", "output"),
+    [(r"a.pt\0b.pt\0", "a.pt\0b.pt\0"), (r"r\351sum\351s \303\251", "r\ufffdsum\ufffds é")],
+)
+def test_capture_reads_utf_8_and_guesses_no_other_encoding(printed, output):
+    assert hitl.capture(["printf", printed]).output == output
+
+
 def test_capture_reports_a_missing_program():
     assert hitl.capture(["no-such-program"]).exit_code == 127
 
