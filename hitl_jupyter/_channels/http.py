@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import json
 import logging
+import os
 import threading
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from .._core.model import Json
 from .._core.protocols import ChannelError
+from .proxies import advice, is_local, proxy_for
 
 if TYPE_CHECKING:
     import httpx
 
 TIMEOUT = 10.0
-NETWORK = "Check the network, any proxy and the address. It will be tried again"
+_UNSENDABLE = "an address or a token has a character that cannot be sent. Run: hitl doctor"
 
 _calling = threading.local()
 
@@ -30,9 +32,29 @@ def _is_not_ours(record: logging.LogRecord) -> bool:
     return not getattr(_calling, "now", False)
 
 
-def is_local(url: str) -> bool:
-    """Whether a proxy, which is on another machine, could never reach it."""
-    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+def client_for(url: str, timeout: float) -> httpx.Client:
+    """Raises ChannelError, naming the variable, if the proxy or the certificates cannot be used."""
+    import httpx
+
+    proxy = proxy_for(url)
+    try:
+        # Given a transport, the client leaves the proxy variables alone. It always has a SOCKS
+        # proxy look the name up, but only newer releases know the scheme that says so.
+        through = proxy.url.replace("socks5h://", "socks5://") if proxy else None
+        transport = httpx.HTTPTransport(proxy=through, trust_env=not is_local(url))
+    except ImportError:
+        raise ChannelError(
+            f"the SOCKS proxy in {proxy and proxy.source} needs: pip install socksio python-socks"
+        ) from None
+    except OSError as error:
+        names = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
+        culprits = " and ".join(filter(os.environ.get, names)) or "the package certifi"
+        raise ChannelError(f"TLS cannot be set up ({error.strerror}). Check {culprits}") from None
+    return httpx.Client(timeout=timeout, transport=transport)
+
+
+def network_advice(url: str) -> str:
+    return f"{advice(url)}. It will be tried again"
 
 
 def dumps(value: Json) -> str:
@@ -54,7 +76,7 @@ class Http:
     def __init__(self, timeout: float = TIMEOUT) -> None:
         self._timeout = timeout
         self._lock = threading.Lock()
-        self._client: httpx.Client | None = None
+        self._clients: dict[object, httpx.Client] = {}
 
     def post(self, url: str, **request: Any) -> tuple[int, dict[str, Json]]:
         """The status and the JSON body, whatever they say. `request` goes to httpx."""
@@ -63,46 +85,53 @@ class Http:
 
     def close(self) -> None:
         with self._lock:
-            client, self._client = self._client, None
-        if client is not None:
+            clients, self._clients = self._clients, {}
+        for client in clients.values():
             client.close()
 
     def exchange(self, method: str, url: str, request: dict[str, Any]) -> httpx.Response:
         import httpx
 
+        client = self._open(url)
         _calling.now = True
         try:
-            return self._open(url).request(method, url, **request)
+            response = client.request(method, url, **request)
+            if response.status_code == 407:
+                raise httpx.ProxyError("407 Proxy Authentication Required")
+            return response
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            cause = f"cannot connect to {host(url)} ({error or 'timed out'})"
-            raise NoResponse(f"{cause}. {NETWORK}", retry=True) from None
+            cause, in_doubt = f"cannot connect to {host(url)} ({str(error) or 'timed out'})", False
         except httpx.TimeoutException:
-            cause = f"undelivered: {host(url)} did not respond in {self._timeout:g} s"
-            raise NoResponse(f"{cause}. {NETWORK}", retry=True, in_doubt=True) from None
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
-            message = "an address or a token has a character that cannot be sent. Run: hitl doctor"
-            raise NoResponse(message) from None
-        except httpx.HTTPError as error:
-            cause = f"the connection to {host(url)} broke ({type(error).__name__})"
-            raise NoResponse(f"{cause}. {NETWORK}", retry=True, in_doubt=True) from None
+            cause, in_doubt = (
+                f"undelivered: {host(url)} did not respond in {self._timeout:g} s",
+                True,
+            )
+        except (
+            httpx.InvalidURL,
+            httpx.UnsupportedProtocol,
+            httpx.LocalProtocolError,
+            UnicodeError,
+        ):
+            raise NoResponse(_UNSENDABLE) from None
+        except Exception as error:  # httpx lets a SOCKS library's own errors through
+            cause, in_doubt = f"the connection to {host(url)} broke ({type(error).__name__})", True
         finally:
             _calling.now = False
+        raise NoResponse(f"{cause}. {network_advice(url)}", retry=True, in_doubt=in_doubt)
 
     def _open(self, url: str) -> httpx.Client:
-        import httpx
-
         with self._lock:
-            if self._client is None:
-                # httpx logs each address at INFO, and a webhook's address is its password.
-                logging.getLogger("httpx").addFilter(_is_not_ours)
-                try:
-                    self._client = httpx.Client(timeout=self._timeout, trust_env=not is_local(url))
-                except (ImportError, ValueError, OSError):
-                    raise NoResponse(
-                        "the proxy or certificate settings cannot be used. Check HTTPS_PROXY, "
-                        "ALL_PROXY and SSL_CERT_FILE; a SOCKS proxy needs: pip install socksio",
-                    ) from None
-            return self._client
+            try:
+                # Read each time, so that a variable mended in a notebook counts at the next try.
+                if (route := (is_local(url), proxy_for(url))) not in self._clients:
+                    # httpx logs each address at INFO, and a webhook's address is its password.
+                    logging.getLogger("httpx").addFilter(_is_not_ours)
+                    self._clients[route] = client_for(url, self._timeout)
+            except ChannelError as error:
+                raise NoResponse(str(error)) from None
+            except ValueError:
+                raise NoResponse(_UNSENDABLE) from None
+            return self._clients[route]
 
 
 def host(url: str) -> str:

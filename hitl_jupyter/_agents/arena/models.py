@@ -8,9 +8,11 @@ import time
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from ..._channels.http import is_local
+from ..._channels.http import client_for
+from ..._channels.proxies import advice
 from ..._config.arena_settings import Member
 from ..._core.model import Json
+from ..._core.protocols import ChannelError
 from ..._core.redaction import Redactor, is_secret_name
 from .. import programs
 
@@ -60,14 +62,15 @@ def _post(
     if key and not (key.isascii() and key.isprintable()):
         raise NoReply("its key has characters that no key has")
     try:
-        with httpx.stream(
-            "POST",
-            url,
-            json={"model": member.model, "messages": [{"role": "user", "content": prompt}]},
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=timeout,
-            trust_env=not is_local(url),
-        ) as response:
+        with (
+            client_for(url, timeout) as client,
+            client.stream(
+                "POST",
+                url,
+                json={"model": member.model, "messages": [{"role": "user", "content": prompt}]},
+                headers={"Authorization": f"Bearer {key}"} if key else {},
+            ) as response,
+        ):
             for chunk in response.iter_bytes():
                 body += chunk
                 if len(body) > _MAX_REPLY:
@@ -76,8 +79,13 @@ def _post(
                     raise NoReply(LATE)
     except httpx.TimeoutException:
         raise NoReply(LATE) from None
-    except httpx.HTTPError as error:
-        raise NoReply(f"{urlsplit(url).netloc} could not be reached: {error}") from None
+    except (ChannelError, NoReply) as error:
+        raise NoReply(str(error)) from None
+    except Exception as error:  # httpx lets a SOCKS library's own errors through
+        cause = f"{urlsplit(url).netloc} could not be reached: {error}"
+        raise NoReply(f"{cause}. {advice(url)}") from None
+    if response.status_code == 407:
+        raise NoReply(f"HTTP 407: the proxy wants a password. {advice(url)}")
     reply = _json(body)
     if not response.is_success:
         said = _dig(reply, "error", "message") or _dig(reply, "error") or response.reason_phrase

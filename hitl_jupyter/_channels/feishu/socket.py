@@ -9,11 +9,12 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 from ..._core.model import Json
-from ..http import dumps, is_local, loads
+from ..._core.protocols import ChannelError
+from ..http import dumps, loads
+from ..proxies import proxy_for
 from . import frames
 from .api import Api
 from .errors import ServiceError
@@ -25,7 +26,6 @@ Handler = Callable[[dict[str, Json], Callable[[Json], None]], None]
 _log = logging.getLogger("hitl_jupyter")
 # Outside the logging tree: at DEBUG, websockets prints the address's ticket and all that is typed.
 _MUTE = logging.Logger("hitl_jupyter.socket", logging.CRITICAL + 1)
-_PROXY = "A proxy or firewall may block WebSockets: allow them, or type replies in the chat"
 
 
 class Socket:
@@ -42,15 +42,24 @@ class Socket:
         self._service = int(parse_qs(urlsplit(url).query).get("service_id", ["0"])[0])
         self._handling: list[threading.Thread] = []
         try:
-            proxy: Literal[True] | None = None if is_local(url) else True
-            opening = connect(url, proxy=proxy, close_timeout=0.5, max_size=2**24, logger=_MUTE)
+            proxy = proxy_for(url)
+        except ChannelError as error:
+            raise ServiceError("fatal", str(error)) from None
+        blocker = f"The proxy in {proxy.source}" if proxy else "A proxy or firewall"
+        advice = f"{blocker} may block WebSockets: allow them, or type replies in the chat"
+        try:
+            through = proxy.url if proxy else None
+            opening = connect(url, proxy=through, close_timeout=0.5, max_size=2**24, logger=_MUTE)
             # Newer releases of websockets warn unless it is entered. `close` ends it.
             self._wire = opening.__enter__()
         except InvalidStatus as error:
             headers = {k.lower(): v for k, v in error.response.headers.raw_items()}
-            raise _refusal(error.response.status_code, headers) from None
-        except (WebSocketException, OSError, EOFError, ImportError) as error:
-            message = f"the long connection failed ({type(error).__name__}). {_PROXY}"
+            raise _refusal(error.response.status_code, headers, advice) from None
+        except ImportError:
+            message = f"the SOCKS proxy in {proxy and proxy.source} needs: pip install python-socks"
+            raise ServiceError("fatal", message) from None
+        except (WebSocketException, OSError, EOFError) as error:
+            message = f"the long connection failed ({type(error).__name__}). {advice}"
             raise ServiceError("later", message) from None
 
     def serve(self, handle: Handler) -> None:
@@ -124,7 +133,7 @@ class Socket:
             self._wire.send(frames.encode(frame))
 
 
-def _refusal(status: int, headers: dict[str, str]) -> ServiceError:
+def _refusal(status: int, headers: dict[str, str], advice: str) -> ServiceError:
     verdict = headers.get("handshake-status")
     if verdict == "514" and headers.get("handshake-autherrcode") == "1000040350":
         message = "the app has 50 long connections already. End some runs, or use a second app"
@@ -135,4 +144,4 @@ def _refusal(status: int, headers: dict[str, str]) -> ServiceError:
             "the app may not open a long connection. Choose that mode under Events and under "
             "Callbacks in the developer console, then publish a new version",
         )
-    return ServiceError("later", f"the long connection was refused (HTTP {status}). {_PROXY}")
+    return ServiceError("later", f"the long connection was refused (HTTP {status}). {advice}")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ..._core.model import Json
-from ..http import NETWORK, Http, NoResponse, dumps, host, loads
+from ..http import Http, NoResponse, dumps, host, loads, network_advice
 from .errors import Kind, ServiceError, refusal
 
 T = TypeVar("T")
@@ -46,5 +46,5 @@ class Web(Http):
         after = min(float(reset), 3600) if reset.isdecimal() else 0.0
         if isinstance(code, int):
             raise refusal(code, str(body.get("msg", "")), status, scope, after)
-        message = f"{host(url)} gave HTTP {status} and no result. {NETWORK}"
+        message = f"{host(url)} gave HTTP {status} and no result. {network_advice(url)}"
         raise ServiceError("later" if status in (429, 503) else "lost", message, after=after)
