@@ -158,8 +158,8 @@ def _telegram(settings: Settings) -> list[Channel]:
 
 
 def _through_program(settings: Settings) -> list[Channel]:
-    from ._channels.chat.board import digest
     from ._channels.chat.harness import Address
+    from ._channels.files import digest
     from ._channels.hermes import Hermes
     from ._channels.lark_cli import LarkCli
     from ._channels.openclaw import OpenClaw

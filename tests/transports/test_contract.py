@@ -1,5 +1,6 @@
 """What every transport must do, as far as its service allows."""
 
+import os
 import threading
 
 import psutil
@@ -11,6 +12,7 @@ from transports.asking import arrival, ask, delivered, events, failure, on, row,
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
 from hitl_jupyter._core.model import Reply
+from hitl_jupyter._log import layout
 
 HEARING = [rig for rig in rigs.ALL if rig.hears]
 
@@ -177,3 +179,18 @@ def test_closing_tells_the_chat_and_leaves_nothing_running(rig):
 def test_a_notice_arrives(rig):
     hitl.notify("Epoch 10 done")
     assert arrival(rig, "Epoch 10 done")
+
+
+@on(rigs.FeishuApp, rigs.Telegram, rigs.Hermes)
+def test_what_a_transport_keeps_is_its_owners_alone(rig, request):
+    umask = os.umask(0)
+    request.addfinalizer(lambda: os.umask(umask))
+    answer, name = ask("Optimiser?", default="adam")
+    rig.say(f"{name} sgd")
+    answer.result(45)
+    _wiring.close()
+
+    folder = layout.user_folder() / rig.name
+    modes = {path: path.stat().st_mode for path in (folder, *folder.rglob("*"))}
+    assert len(modes) > 1
+    assert [path for path, mode in modes.items() if mode & 0o077] == []

@@ -5,16 +5,16 @@ question, and lets just one of them act on a message.
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from .. import files
+
 # A process that has not renewed its notes for this long is taken for dead.
 LEASE = 180.0
-_KEPT = 14 * 86400
 
 
 @dataclass(frozen=True)
@@ -31,25 +31,6 @@ class Note:
     watched: bool = True  # its owner is reading the chat
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
-
-
-def prune(folder: Path, age: float) -> None:
-    for path in list(folder.glob("*")):
-        with contextlib.suppress(OSError):
-            if path.stat().st_mtime < time.time() - age:
-                path.unlink()
-
-
-def write(path: Path, data: object) -> None:
-    """Whole or not at all, and for this user alone."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f"{os.urandom(6).hex()}.draft")
-    draft.write_text(json.dumps(data))
-    draft.replace(path)
-
-
 class Board:
     """With no folder, or one that cannot be written, it knows this process's questions."""
 
@@ -60,9 +41,9 @@ class Board:
     def put(self, note: Note) -> None:
         if self._folder is not None:
             if not self.own:
-                prune(self._folder, _KEPT)
+                files.prune(self._folder)
             with contextlib.suppress(OSError):
-                write(self._folder / f"{note.question_id}.note", asdict(note))
+                files.write(self._folder / f"{note.question_id}.note", asdict(note))
         self.own[note.question_id] = note
 
     def renew(self) -> None:
@@ -86,7 +67,7 @@ class Board:
         """True for the first process to ask about this key."""
         try:
             if self._folder is not None:
-                (self._folder / f"{digest(key)}.seen").touch(exist_ok=False)
+                (self._folder / f"{files.digest(key)}.seen").touch(0o600, exist_ok=False)
         except OSError as error:
             return not isinstance(error, FileExistsError)
         return True

@@ -12,9 +12,10 @@ from typing import Literal
 from ..._core import present
 from ..._core.model import Notice, Outcome, State
 from ..._core.protocols import ChannelError, Sink
+from ..files import digest
 from ..notices import Deliver, Notices
 from . import text
-from .board import LEASE, Board, Note, digest
+from .board import LEASE, Board, Note
 from .message import Message
 from .routing import Router
 from .words import say

@@ -6,15 +6,12 @@ quote names and whose answers that question's owner allows.
 
 import contextlib
 import json
-import os
-import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from .. import files
 from .messages import Message
-
-_KEPT = 14 * 86400  # as long as a card works
 
 
 @dataclass(frozen=True)
@@ -44,13 +41,9 @@ class Register:
     def add(self, posted: Posted) -> None:
         first, self._own[posted.question_id] = not self._own, posted
         with contextlib.suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = self._folder / f"draft-{os.getpid()}"
-            draft.write_text(json.dumps(asdict(posted)))
-            draft.replace(self._folder / f"{posted.question_id}.{posted.message_id}")
-            for path in self._paths() if first else ():
-                if path.stat().st_mtime < time.time() - _KEPT:
-                    path.unlink()
+            files.write(self._folder / f"{posted.question_id}.{posted.message_id}", asdict(posted))
+        if first:
+            files.prune(self._folder)
 
     def is_own(self, question_id: str) -> bool:
         return question_id in self._own

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ..._core.model import Block, Json, Notice, Outcome, State
 from ..._core.protocols import ChannelError
-from ..chat import board, text
+from .. import files
+from ..chat import text
 from ..chat.board import Note
 from ..chat.channel import Chat
 from ..chat.message import Message
@@ -38,7 +39,7 @@ class Telegram(Chat):
         # A person's chat has that person's id, and a group's id is negative.
         self.has_other_talk = chat.startswith("-")
         allowed = allowlist or (() if self.has_other_talk else (chat,))
-        super().__init__(root / board.digest(f"{bot.identity} {chat}"), allowed, redact)
+        super().__init__(root / files.digest(f"{bot.identity} {chat}"), allowed, redact)
         self._bot, self._to, self._updates = bot, chat, Updates(bot, root)
 
     def probe(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..._core.model import Json
 from ..._core.protocols import ChannelError
-from ..chat import board
+from .. import files
 from .api import LONG_POLL, Bot
 
 _KEPT = 600.0  # an update may hold a typed secret, so it stays only until all have read it
@@ -20,7 +20,7 @@ _LOCK_RETRY = 0.25
 
 class Updates:
     def __init__(self, bot: Bot, root: Path) -> None:
-        self._bot, self._folder = bot, root / board.digest(bot.identity)
+        self._bot, self._folder = bot, root / files.digest(bot.identity)
         self._spool, self._status = self._folder / "updates", self._folder / "problem.json"
         self._seen: set[str] = set()
         self._stop: threading.Event | None = None
@@ -44,35 +44,33 @@ class Updates:
     @property
     def problem(self) -> str | None:
         """Why the last poll failed, whichever process made it."""
-        try:
-            return str(json.loads(self._status.read_text()))
-        except (OSError, ValueError):
-            return None
+        problem: str | None = files.read(self._status)
+        return problem
 
     def stop(self) -> None:
         """A poll under way runs to its end, and what it brings is kept for the others."""
         if self._stop is not None:
             self._stop.set()
             self._stop = None
-            board.prune(self._spool, _KEPT)
+            files.prune(self._spool, _KEPT)
 
     def _start(self) -> None:
         if self._stop is not None:
             return
         try:
-            self._spool.mkdir(mode=0o700, parents=True, exist_ok=True)
+            files.make_folder(self._spool)
         except OSError as error:
             raise ChannelError(
                 f"{self._folder} cannot be written ({error.strerror}). Set XDG_STATE_HOME"
             ) from None
-        board.prune(self._spool, _KEPT)
+        files.prune(self._spool, _KEPT)
         self._stop = stop = threading.Event()
         threading.Thread(target=self._run, args=(stop,), name="hitl-updates", daemon=True).start()
 
     def _run(self, stop: threading.Event) -> None:
         import filelock
 
-        lock = filelock.FileLock(self._folder / "poller.lock")
+        lock = filelock.FileLock(self._folder / "poller.lock", mode=0o600)
         while not stop.is_set():
             with contextlib.suppress(OSError), lock.acquire(blocking=False):  # Timeout is one
                 self._poll(stop)
@@ -90,7 +88,7 @@ class Updates:
                     "getUpdates", offset=offset, timeout=patience, allowed_updates=kinds
                 )
             except ChannelError as error:
-                board.write(self._status, str(error))
+                files.write(self._status, str(error))
                 stop.wait(max(error.after, min(2.0**failures, 15.0)))
                 failures = min(failures + 1, 10)
                 continue
@@ -99,8 +97,8 @@ class Updates:
             for update in updates:
                 offset = update["update_id"] + 1
                 if not (path := self._spool / f"{offset:012}.json").exists():
-                    board.write(path, [time.time(), update])
-            board.prune(self._spool, _KEPT)
+                    files.write(path, [time.time(), update])
+            files.prune(self._spool, _KEPT)
             if not (updates or failures):  # some servers ignore the timeout
                 stop.wait(max(0.0, began + 0.5 - time.monotonic()))
             failures = 0
