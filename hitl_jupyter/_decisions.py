@@ -80,12 +80,12 @@ class Decisions(Sequence[Decision]):
     def __repr__(self) -> str:
         from . import _table
 
-        return _table.as_text(self._entries)
+        return _table.as_text(self._entries, _table.readers_language())
 
     def _repr_html_(self) -> str:
         from . import _table
 
-        return _table.as_html(self._entries)
+        return _table.as_html(self._entries, _table.readers_language())
 
 
 def decisions() -> Decisions:

@@ -2,27 +2,38 @@
 
 from __future__ import annotations
 
-import html
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from ._core import present
+from ._core.errors import HitlError
+from ._core.words import channel_name, say
+from ._html import escape, pill
 
 if TYPE_CHECKING:
     from ._log.reader import Entry
 
-_HEADINGS = ("id", "asked", "question", "status", "value", "by")
-_EMPTY = "No decisions."
+_COLUMNS = ("id", "asked", "question", "status", "value", "by")
 _HTML_ROWS = 200
-_COLOURS = {"provisional": "#b45309", "blocked": "#dc2626", "abandoned": "#dc2626"}
+_STAND_OUT = ("provisional", "blocked", "abandoned")
 
 
-def as_text(entries: Sequence[Entry]) -> str:
+def readers_language() -> str:
+    from ._wiring import current
+
+    try:
+        return current().settings().language
+    except HitlError:  # a log that is named with --dir can be read while the settings are broken
+        return "en"
+
+
+def as_text(entries: Sequence[Entry], language: str) -> str:
     if not entries:
-        return _EMPTY
-    rows = [tuple(map(str.upper, _HEADINGS)), *map(_cells, entries)]
+        return say(language, "log_empty")
+    headings = tuple(say(language, f"column_{name}").upper() for name in _COLUMNS)
+    rows = [headings, *(_cells(entry, language) for entry in entries)]
     rows = [tuple(_clip(present.printable(cell), 48) for cell in row) for row in rows]
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     lines = (
@@ -32,43 +43,51 @@ def as_text(entries: Sequence[Entry]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def as_html(entries: Sequence[Entry]) -> str:
+def as_html(entries: Sequence[Entry], language: str) -> str:
     if not entries:
-        return f"<p>{_EMPTY}</p>"
-    rows = ["".join(f'<th style="text-align:left">{name}</th>' for name in _HEADINGS)]
+        return f"<p>{say(language, 'log_empty')}</p>"
+    rows = [_row("th", [say(language, f"column_{name}").lower() for name in _COLUMNS])]
     for entry in entries[-_HTML_ROWS:]:
-        cells = []
-        for name, text in zip(_HEADINGS, _cells(entry), strict=True):
-            style = "text-align:left"
-            if name == "status" and entry.status in _COLOURS:
-                style += f";font-weight:600;color:{_COLOURS[entry.status]}"
-            cells.append(f'<td style="{style}">{escape(text)}</td>')
-        rows.append("".join(cells))
-    more = f"<p>The last {_HTML_ROWS} of {len(entries)}.</p>" if len(entries) > _HTML_ROWS else ""
-    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>{more}"
+        texts = _cells(entry, language)
+        cells, status = list(map(escape, texts)), _COLUMNS.index("status")
+        if entry.state.review and entry.state.review.verdict == "overturned":
+            cells[status] = pill("overturned", texts[status])
+        elif entry.status in _STAND_OUT:
+            cells[status] = pill(entry.status, texts[status])
+        rows.append(_row("td", cells))
+    table = f'<table lang="{language}">{"".join(rows)}</table>'
+    if len(entries) <= _HTML_ROWS:
+        return table
+    return f"{table}<p>{say(language, 'log_last', shown=_HTML_ROWS, count=len(entries))}</p>"
 
 
-def escape(text: str) -> str:
-    """Text for a notebook's HTML output, where MathJax reads "$5 or $6" as a formula."""
-    quiet = '<span class="tex2jax_ignore mathjax_ignore"><span>{}</span></span>'
-    escaped = html.escape(text)
-    return quiet.format(escaped) if "$" in text or "\\" in text else escaped
+def _row(tag: str, cells: list[str]) -> str:
+    tagged = (f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in cells)
+    return f"<tr>{''.join(tagged)}</tr>"
 
 
-def _cells(entry: Entry) -> tuple[str, ...]:
+def _cells(entry: Entry, language: str) -> tuple[str, ...]:
+    def word(kind: str, name: str) -> str:
+        """In English, the table has the very words of the rows and of the filters."""
+        if language == "en":
+            return name
+        return (
+            channel_name(language, name) if kind == "channel" else say(language, f"{kind}_{name}")
+        )
+
     state = entry.state
     question, decision = state.question, state.decision
-    status, value, by = entry.status, "", ""
+    status, value, by = word("status", entry.status), "", ""
     if decision is not None:
         value = decision.answer.label if decision.answer else ""
-        by = decision.decided_by or ""
-        by += f" ({decision.channel})" if by and decision.channel else ""
+        by = word("log_by", decision.decided_by) if decision.decided_by else ""
+        by += f" ({word('channel', decision.channel)})" if by and decision.channel else ""
     if state.review is not None:
-        status += f", {state.review.verdict}"
+        status += f", {word('status', state.review.verdict)}"
         if state.review.verdict == "overturned" and state.review.answer:
             value += f" → {state.review.answer.label}"
     if state.deliveries and all(delivery.error for delivery in state.deliveries):
-        by += " [undelivered]"
+        by += f" [{say(language, 'log_undelivered')}]"
     asked = datetime.fromtimestamp(question.asked_at).strftime("%Y-%m-%d %H:%M")
     cells = question.id, asked, question.text, status, value, by
     return tuple(" ".join(cell.split()) for cell in cells)

@@ -13,6 +13,7 @@ from .. import _wiring
 from .._core.errors import UsageError, one_of
 from .._log import reader
 from .._report import as_csv, as_html, as_markdown, content
+from .._table import readers_language
 from . import shared
 
 _FORMATS = {
@@ -51,7 +52,7 @@ def magic(options: argparse.Namespace) -> None:
     if options.json:
         text = shared.as_json(entries)
     else:
-        text = _FORMATS[name].render(content.gather(entries, options.artifact))
+        text = _FORMATS[name].render(content.gather(entries, options.artifact, readers_language()))
     if options.output is None:
         print(text, end="")
     else:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
-from support.lab import screenshot
+from support.lab import contrast, screenshot
+from support.waiting import in_background, open_question
 
 import hitl_jupyter as hitl
 
@@ -57,6 +58,58 @@ def test_html_is_one_page_that_loads_and_runs_nothing(night, run, browser, proje
         assert MARKUP in page.inner_text("article.provisional")
         assert (page.locator("script, a").count(), len(requests)) == (0, 1)
         screenshot(page, "report")
+
+
+@pytest.fixture
+def judged(run):
+    """An approval, a denial, a default that stands, and one that was overturned."""
+    for text, reply in (("Ship?", "yes"), ("Wipe?", "no")):
+        asking = in_background(hitl.confirm, text)
+        run.hitl("answer", open_question().id, reply)
+        asking.result()
+    for text in ("Stands?", "Fell?"):
+        hitl.ask(text, ["64", "128"], default="64", timeout=0)
+    run.hitl("review", hitl.decisions()[-1].id, "--overturn", "128")
+
+
+def test_a_denial_and_an_overturn_look_like_what_they_are(judged, run, browser, project):
+    text = run.hitl("report").stdout
+    for row in (r"Ship.*\*\*Approved", r"Wipe.*\*\*Denied", "Fell.* ~~64~~ → 128 .*Overturned"):
+        assert re.search(row, text)
+    run.hitl("report", "-o", "night.html")
+    with browser.new_page() as page:
+        page.goto((project / "night.html").as_uri())
+        colours = "all => all.map(each => getComputedStyle(each).borderLeftColor)"
+        assert len(set(page.locator("article").evaluate_all(colours))) == 4
+        assert page.locator("h3 del").all_inner_texts() == ["64"]
+        assert page.locator("h3").last.inner_text() == "Fell? → 64 128"
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            screenshot(page, f"report-{scheme}", full_page=True)
+
+        page.set_content(
+            f'<body style="background:#111;color:#fff">{hitl.decisions()._repr_html_()}'
+        )
+        assert contrast(page.get_by_text("provisional").first) >= 4.5
+
+
+def test_the_report_and_the_log_are_in_the_readers_language(night, run, monkeypatch):
+    run.hitl("review", night[0].id, "--overturn", "-1")
+    for_machines = [("report", "--format", "csv"), ("log", "--json")]
+    in_english = [run.hitl(*words).stdout for words in for_machines]
+    monkeypatch.setenv("HITL_LANGUAGE", "zh")
+    page = run.hitl("report", "--format", "html", "--artifact", "model.pt").stdout
+    assert '<html lang="zh">' in page
+    ours = r"(?i)\b(run|decisions?|blocked|provisional|overturned|default|human|status|files|log)\b"
+    for text in (
+        re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", page),
+        run.hitl("report").stdout,
+        run.hitl("log").stdout,
+        re.sub("<[^>]*>", " ", hitl.decisions()[:2]._repr_html_()),
+    ):
+        assert "暂定" in text
+        assert re.findall(ours, re.sub(r".*HITL_REPLAY.*|\S*/\S*", "", text)) == []
+    assert [run.hitl(*words).stdout for words in for_machines] == in_english
 
 
 def test_the_command_in_the_report_reproduces_the_run(run, project):

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -136,7 +137,24 @@ class Notebook:
         return nbformat.read(path, 4)
 
 
-def screenshot(target, name):
+def contrast(text):
+    """WCAG's ratio between a text's colour and the nearest solid colour behind it."""
+    colours = text.evaluate("""element => {
+        let behind = element;
+        while (!getComputedStyle(behind).backgroundColor.startsWith("rgb("))
+            behind = behind.parentElement;
+        return [getComputedStyle(element).color, getComputedStyle(behind).backgroundColor];
+    }""")
+
+    def luminance(colour):
+        parts = [((int(n) / 255 + 0.055) / 1.055) ** 2.4 for n in re.findall(r"\d+", colour)[:3]]
+        return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2] + 0.05
+
+    darker, lighter = sorted(map(luminance, colours))
+    return lighter / darker
+
+
+def screenshot(target, name, **options):
     """Kept when SCREENSHOTS names a folder."""
     if folder := os.environ.get("SCREENSHOTS"):
-        target.screenshot(path=Path(folder) / f"{name}.png", animations="disabled")
+        target.screenshot(path=Path(folder) / f"{name}.png", animations="disabled", **options)
