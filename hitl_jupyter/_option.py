@@ -9,6 +9,7 @@ from typing import Any
 
 from ._core.errors import UsageError, check_keywords, one_of
 from ._core.model import RISKS
+from ._core.values import native
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Option:
     def __post_init__(self) -> None:
         if self.risk is not None:
             object.__setattr__(self, "risk", one_of("risk", self.risk, RISKS))
-        check_flag("reversible", self.reversible)
+        object.__setattr__(self, "reversible", check_flag("reversible", self.reversible))
 
 
 def _spelt(initialise: Callable[..., None]) -> Callable[..., None]:
@@ -43,7 +44,8 @@ def _spelt(initialise: Callable[..., None]) -> Callable[..., None]:
 Option.__init__ = _spelt(Option.__init__)  # type: ignore[method-assign]
 
 
-def check_flag(name: str, value: object) -> None:
+def check_flag(name: str, value: object) -> bool | None:
     # Not by truth value: reversible="no" must not read as yes.
-    if not isinstance(value, bool | None):
+    if not isinstance(flag := native(value), bool | None):
         raise UsageError(f"{name} must be True or False, not {value!r}.")
+    return flag

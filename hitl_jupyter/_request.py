@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
+import enum
 import itertools
-import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
-from ._core import policy, times
+from ._core import policy, replies, times
 from ._core.errors import UsageError, one_of, suggest
 from ._core.model import RISKS, Answer, Choice, Json, Question
 from ._core.redaction import Redactor
-from ._core.values import PARSERS, jsonable, label_of
+from ._core.values import PARSERS, alike, jsonable, label_of, native, no, same
 from ._core.words import say
 from ._option import Option, check_flag
 
 _LABEL = 200
+_FLAGS = ("reversible", "multiple", "other", "private", "collective")
 # Far above what a person can read, and low enough that a slip cannot fill the log or the page.
 _MOST_TEXT, _MOST_OPTIONS, _MOST_OPTION_BYTES = 20_000, 5000, 2_000_000
 
@@ -60,10 +63,10 @@ class Request:
     _parsed: dict[str, Any] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self.default, self.reversible = (
-            _native(self.default, self.options),
-            _native(self.reversible),
-        )
+        for name in _FLAGS:
+            setattr(self, name, check_flag(name, getattr(self, name)))
+        if self.options is None:  # else it is to be found among them, as it is
+            self.default = native(self.default)
         self._check_plain_arguments()
         self._work_out_kind()
         self.options = [] if self.options is None else _options(self.options)
@@ -89,7 +92,7 @@ class Request:
             kind=kind,
             choices=self._choices(blank.language, redact),
             why=redact(self.why) if self.why else None,
-            type=label_of(self.type) if self.type else None,
+            type=_kind_of(self.type) or label_of(self.type) if self.type else None,
             multiple=self.multiple,
             other=self.other,
             severity=self.severity or "normal",
@@ -112,13 +115,14 @@ class Request:
     def parse(self, text: str) -> Json:
         """The logged form of typed text. The object is kept, so the type is called only once."""
         assert self.type is not None
-        builtin = self.type in (int, float, str, bool)
         try:
-            value = (PARSERS[self.type.__name__] if builtin else self.type)(text)
-        except Exception as error:
-            raise ValueError(str(error) or type(error).__name__) from None
+            kind = _kind_of(self.type)
+            value = self.type(PARSERS[kind](text) if kind else text)
+            logged = jsonable(value)
+        except BaseException as error:  # argparse's types exit, and this may be the desk's thread
+            raise ValueError(_complaint(error)) from None
         self._parsed[text] = value
-        return jsonable(value)
+        return logged
 
     def value(self, answer: Answer, typed: str | None = None) -> Any:
         """The caller's own object for an answer. `typed` is its text before redaction."""
@@ -131,7 +135,14 @@ class Request:
             values.append(self._parsed[text])
         if self.multiple:
             return values
-        return values[0] if values else self.default
+        if not values:
+            return self.default
+        return no(values[0]) if answer.picks and answer.picks[0] in self._noes() else values[0]
+
+    def _noes(self) -> set[int]:
+        """The options that must be false, or `if ask("Wipe?", ["yes", "no"]):` would wipe."""
+        names = [{label_of(option.value), label_of(option.label or "")} for option in self.options]
+        return replies.noes(names)
 
     def _check_plain_arguments(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
@@ -145,12 +156,10 @@ class Request:
         for name in ("why", "key"):
             if not isinstance(getattr(self, name), str | None):
                 raise UsageError(f"{name} must be text, not {getattr(self, name)!r}.")
-        for name in ("reversible", "multiple", "other", "private", "collective"):
-            check_flag(name, getattr(self, name))
         for name, example in (("type", "float"), ("on_block", "save_checkpoint")):
             if (value := getattr(self, name)) is not None and not callable(value):
                 raise UsageError(f"{name} must be callable, as in {name}={example}, not {value!r}.")
-        limit = self.max_provisional
+        limit = self.max_provisional = native(self.max_provisional)
         if limit is not None and (
             isinstance(limit, bool) or not isinstance(limit, int) or limit < 0
         ):
@@ -167,8 +176,10 @@ class Request:
             self.fallback = one_of("fallback", self.fallback, policy.FALLBACKS)
 
     def _work_out_kind(self) -> None:
+        if self.options is None and (members := _enumeration(self.type, self.default)):
+            self.options, self.type = members, None
         self._infers_type = self.other and self.type is None and self.options is not None
-        self._yes_no = self.options is None and self.type is bool
+        self._yes_no = self.options is None and _kind_of(self.type) == "bool"
         if self.options is None:
             if self.multiple:
                 raise UsageError("multiple=True needs options to choose from.")
@@ -178,12 +189,13 @@ class Request:
         if self.confirmation or self._yes_no:
             self.options, self.type, self.other = [True, False], None, False
             if self.default is not UNSET:
-                check_flag("default", self.default)
+                self.default = check_flag("default", self.default)
         elif self.type is None and (self.options is None or self.other):
-            known = self.options is None and type(self.default) in (int, float, str)
+            kind = str if isinstance(self.default, str) else type(self.default)
+            known = self.options is None and issubclass(kind, int | float | str | PurePath)
             if self.options is None and not (known or self.other):
                 raise UsageError("Give options, or a type= that can read the answer.")
-            self.type = type(self.default) if known else str
+            self.type = kind if known else str
 
     def answer_for(self, question: Question, value: object) -> Answer | None:
         """The answer that gives the code this value, if it is among the options."""
@@ -228,9 +240,9 @@ class Request:
             return itself[0]
         wanted = wanted.value if isinstance(wanted, Option) else wanted
         values = [option.value for option in self.options]
-        for same in (operator.is_, _equal, _nearly_equal):
+        for matches in (operator.is_, same, alike):
             for index, value in enumerate(values):
-                if same(value, wanted):
+                if matches(value, wanted):
                     return index
         return None
 
@@ -276,6 +288,7 @@ class Request:
                     redact(str(option.consequence)) if option.consequence else None,
                     option.risk,
                     option.reversible,
+                    _alias(option.value, redact),
                 )
             )
         return tuple(choices)
@@ -302,23 +315,30 @@ def _options(given: Any) -> list[Option]:
     return options
 
 
-def _equal(a: Any, b: Any) -> bool:
-    try:
-        return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
-    except Exception:  # arrays have no one truth value
-        return False
+def _enumeration(kind: object, default: object) -> list[enum.Enum]:
+    """An enum, given as the type or by its default, is its own list of options."""
+    kind = type(default) if kind is None else kind
+    return list(kind) if isinstance(kind, type) and issubclass(kind, enum.Enum) else []
 
 
-def _nearly_equal(a: Any, b: Any) -> bool:
-    """The 0.30000000000000004 of a linspace is the 0.3 that was typed, and NaN is NaN."""
-    floats = isinstance(a, float) and isinstance(b, float)
-    return floats and (math.isclose(a, b, rel_tol=1e-12) or (math.isnan(a) and math.isnan(b)))
+def _kind_of(kind: object) -> str | None:
+    """Which of PARSERS reads text for this type. NumPy's bool("no") is true too."""
+    if not isinstance(kind, type) or kind.__module__ not in ("builtins", "numpy"):
+        return None
+    name = kind.__name__.lstrip("u").rstrip("_0123456789")
+    return name if name in PARSERS else None
 
 
-def _native(value: Any, options: object = None) -> Any:
-    """A numpy scalar as Python's own, unless it is to be found among options."""
-    scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
-    return value.item() if scalar and options is None else value
+def _complaint(error: BaseException) -> str:
+    with contextlib.suppress(Exception):
+        if isinstance(error, Exception) and str(error):
+            return str(error)
+    return type(error).__name__
+
+
+def _alias(value: object, redact: Redactor) -> str | None:
+    named = value.value if isinstance(value, enum.Enum) else None
+    return redact(named) if isinstance(named, str) else None
 
 
 def _label(value: object, redact: Redactor) -> str:

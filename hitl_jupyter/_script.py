@@ -31,7 +31,13 @@ def decide(state: State, request: Request) -> Decision | None:
         return _unscripted(question)
     answer, typed = request.answer_for(question, given), None
     if answer is None:  # then it is read as if someone had typed it
-        reply = Reply(question.id, "terminal", text=label_of(given), literal=question.takes_text)
+        reply = Reply(
+            question.id,
+            "terminal",
+            text=label_of(given),
+            saw_menu=False,
+            literal=question.takes_text,
+        )
         try:
             answer = judge.answer_in(state, reply)
         except judge.NotAnAnswer as hint:

@@ -14,7 +14,7 @@ from typing import Any
 
 from .._core import replies
 from .._core.errors import UsageError, one_of
-from .._core.values import PARSERS
+from .._core.values import PARSERS, No
 from .._option import Option
 from .._pending import Pending
 from .._request import UNSET, Request
@@ -53,7 +53,7 @@ def command(options: argparse.Namespace) -> int:
     value = Pending(request, options.context).result()
     for item in value if request.multiple else [value]:
         print(item if isinstance(item, str) else json.dumps(item))
-    return DENIED if value is False else 0
+    return DENIED if value is False or isinstance(value, No) else 0
 
 
 def _request(options: argparse.Namespace) -> Request:

@@ -296,7 +296,7 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
         answer = armed
     else:
         try:
-            answer = judge.answer_in(state, reply)
+            answer, reply = judge.read(state, reply)
         except judge.NotAnAnswer as hint:
             return state, [Respond(reply, Outcome("invalid", _warned(state, reply, str(hint))))]
     if reply.anonymous and question.is_final(answer):
@@ -330,7 +330,7 @@ def _late(state: State, reply: Reply, now: float) -> Step:
         reply = replace(reply, action="default", text=None)
     if reply.action in ("answer", "default"):
         try:
-            answer = judge.answer_in(state, reply)
+            answer, reply = judge.read(state, reply)
         except judge.NotAnAnswer as hint:
             if decision.status == "provisional":
                 return state, [Respond(reply, Outcome("invalid", str(hint)))]
@@ -363,7 +363,7 @@ def _who(reply: Reply) -> dict[str, Json]:
 
 def _holds_secret(state: State, reply: Reply) -> bool:
     said = f"{reply.text or ''} {reply.reasoning or ''}".strip()
-    if not said or state.question.secret:
+    if not said or state.question.secret or judge.is_too_long(reply):
         return False
     return MARK in state.redact(said) and MARK not in said
 

@@ -22,6 +22,7 @@ class Choice:
     consequence: str | None = None
     risk: str | None = None
     reversible: bool | None = None
+    alias: str | None = None  # another name that a reply may use, such as an enum member's value
 
     @property
     def is_final(self) -> bool:

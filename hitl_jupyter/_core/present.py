@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from . import replies
@@ -164,15 +166,28 @@ def verdict(state: State, outside: bool = False) -> str:
 
 def command(question: Question) -> str:
     """A command that answers it, with the recommendation or the mildest answer filled in."""
-    marks, default = replies.menu(question), question.default
+    default = question.default
     if question.kind == "confirm":
         value = "yes" if default and default.value and question.reversible else "no"
-    elif default and default.picks:
-        value = ",".join(marks[index] for index in default.picks)
+    elif default and not question.is_final(default):
+        free = "none" if question.multiple else "recommended"
+        value = ",".join(_short_names(question, default.picks)) or free
+    elif question.multiple:
+        value = "none"
     else:
-        mild = (m for m, c in zip(marks, question.choices, strict=True) if not c.is_final)
-        value = next(mild, "VALUE")
-    return f"hitl answer {question.id} {value}"
+        noes = replies.noes([{choice.label} for choice in question.choices])
+        mild = (i for i, c in enumerate(question.choices) if not c.is_final)
+        value = "".join(_short_names(question, [*noes, *mild][:1])) or "VALUE"
+    return f"hitl answer {question.id} {shlex.quote(value)}"
+
+
+def _short_names(question: Question, picks: Sequence[int]) -> list[str]:
+    """Their marks, unless those could be misread. A private question's labels stay unsaid."""
+    marks = replies.menu(question)
+    short = [marks[index] for index in picks]
+    if not picks or replies.match(question, ",".join(short)) == tuple(picks):
+        return short
+    return ["VALUE"] if question.private else [question.choices[index].label for index in picks]
 
 
 def how_to_answer(question: Question) -> str:

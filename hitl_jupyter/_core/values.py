@@ -5,15 +5,42 @@ import math
 import numbers
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
+from pathlib import PurePath
 from typing import Any
 
 from .model import Json
-from .replies import yes_or_no
+from .replies import number, plain, yes_or_no
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+class No(str):
+    """The negative of a yes/no pair. It is false, and in all else it is its text."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return False
+
+
+def no(value: Any) -> Any:
+    """Text as a `No`. Other objects keep their own truth."""
+    if type(native(value)) is not str:
+        return value
+    import yaml
+
+    # PyYAML refuses or tags a subclass, and a choice often ends up in a config file.
+    for dumper in (yaml.representer.SafeRepresenter, yaml.representer.Representer):
+        dumper.add_representer(No, lambda out, text: out.represent_str(str(text)))
+    return No(value)
+
+
+def native(value: Any) -> Any:
+    """A NumPy scalar as Python's own."""
+    is_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return value.item() if is_scalar else value
 
 
 def label_of(value: object) -> str:
@@ -21,15 +48,47 @@ def label_of(value: object) -> str:
     if isinstance(value, enum.Enum):
         return value.name
     if isinstance(value, str):
-        return value
+        return str(value)
     name = getattr(value, "__name__", None) if callable(value) else None
-    return name if isinstance(name, str) else _ADDRESS.sub("", str(value))
+    return name if isinstance(name, str) else _ADDRESS.sub("", str(_as_meant(value)))
+
+
+def _as_meant(value: Any, depth: int = 3) -> Any:
+    """Without the noise of arithmetic: a logspace's 9.999999999999999e-06 is 1e-05."""
+    if isinstance(item := native(value), float):
+        return float(f"{item:.{12 if isinstance(value, float) else 6}g}")  # else it is 32 bits
+    if depth and type(value) in (list, tuple):
+        return type(value)(_as_meant(each, depth - 1) for each in value)
+    if depth and type(value) is dict:
+        return {name: _as_meant(each, depth - 1) for name, each in value.items()}
+    return item if isinstance(item, int | str) else value
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equal, where 1 is not True."""
+    a, b = native(a), native(b)
+    try:
+        return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+    except Exception:  # arrays have no one truth value
+        return False
+
+
+def alike(a: Any, b: Any) -> bool:
+    """One value written two ways: 0.3 and 0.1 * 3, a path and its text, a member and its name."""
+    if isinstance(b, enum.Enum | os.PathLike) and not isinstance(a, enum.Enum | os.PathLike):
+        a, b = b, a
+    if isinstance(a, enum.Enum):
+        return same(a.value, b) or same(a.name, b)
+    if isinstance(a, os.PathLike):
+        return isinstance(b, str | os.PathLike) and PurePath(a) == PurePath(b)
+    if isinstance(native(a), float) and isinstance(native(b), float):
+        return label_of(a) == label_of(b)
+    return type(a) in (list, tuple, dict) and same(_as_meant(a), _as_meant(b))
 
 
 def jsonable(value: object, depth: int = 8) -> Json:
     """The value itself where JSON can hold it, else its label."""
-    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        value = value.item()  # type: ignore[attr-defined]
+    value = native(value)
     if isinstance(value, enum.Enum):
         return value.name
     if value is None or isinstance(value, bool | str):
@@ -48,24 +107,17 @@ def jsonable(value: object, depth: int = 8) -> Json:
 
 
 def _number(text: str) -> Decimal:
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip().rstrip(".。")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
-        text = text.replace(",", "")
-    try:
-        number = Decimal(text)
-        finite = number.is_finite() and math.isfinite(float(number))
-    except InvalidOperation:
-        finite = False
-    if not finite:
+    value = number(plain(text))
+    if value is None or not math.isfinite(float(value)):
         raise ValueError("it is not a number")
-    return number
+    return value
 
 
 def _int(text: str) -> int:
-    number = _number(text)
-    if number != number.to_integral_value():
+    value = _number(text)
+    if value != value.to_integral_value():
         raise ValueError("it is not a whole number")
-    return int(number)
+    return int(value)
 
 
 def _bool(text: str) -> bool:

@@ -44,7 +44,9 @@ def review(entry: reader.Entry, reply: Reply, now: float, redact: Redactor) -> S
         kind = "a secret" if question.secret else entry.status
         raise UsageError(f"{question.id} is {kind}, so there is no decision to review.")
     try:
-        answer = state.given if reply.action == "default" else judge.answer_in(state, reply)
+        answer, reply = (
+            (state.given, reply) if reply.action == "default" else judge.read(state, reply)
+        )
     except judge.NotAnAnswer as hint:
         raise UsageError(str(hint)) from None
     state = replace(state, review=(made := lifecycle.review_of(state, answer, reply, now)))

@@ -9,8 +9,10 @@ from hitl_jupyter._request import Request
 ASKED = 1_800_000_000.0
 
 
-def state_of(options=None, *, headless=False, too_many_provisional=False, **arguments):
-    request = Request("Which?", options, **arguments)
+def state_of(
+    options=None, *, text="Which?", headless=False, too_many_provisional=False, **arguments
+):
+    request = Request(text, options, **arguments)
     question = policy.with_terms(
         request.question(Question("abcde-1", "run", "", "", ASKED), Redactor()),
         timeout=request.timeout,

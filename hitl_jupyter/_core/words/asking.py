@@ -200,6 +200,23 @@ WORDS = {
         "This question needs an answer that names it: use a button, quote it, or start with {id}.",
         "此问题的回答必须指明问题：请点按钮、引用它，或以 {id} 开头。",
     ),
+    "hint_plain": (
+        "Nothing was done: an approval, or a choice that cannot be undone, must stand alone, with "
+        "no condition.",
+        "未执行任何操作：批准或无法撤销的选择必须单独给出，不能附带条件。",
+    ),
+    "hint_long": (
+        "That reply is over the limit of {most} characters.",
+        "该回复超过了 {most} 个字符的上限。",
+    ),
+    "hint_private": (
+        "The options are private. Answer with an option's name, or where the run is.",
+        "选项是私密的。请回复选项的名称，或在运行所在处回答。",
+    ),
+    "inbox_two": (
+        "There are two different answers, so neither counts. Give one below.",
+        "出现了两个不同的回答，因此均未采用。请在下方给出一个回答。",
+    ),
     "hint_confirm": ("Answer yes or no.", "请回答“是”或“否”。"),
     "hint_input": ("Answer with a value ({type}).", "请回答一个值（{type}）。"),
     "hint_one": ("Answer with one of: {options}.", "请从中选择一项：{options}。"),

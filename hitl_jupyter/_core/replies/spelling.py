@@ -1,0 +1,88 @@
+"""The many ways to write one word, one number, or yes and no."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+
+# In this package patterns stay strings until they are needed: compiling would slow `%load_ext`.
+_YES = (
+    "yes|yeah|yep|y|okay|ok|true|approved?|confirm(?:ed)?|proceed|go ahead|continue"
+    "|是的?|好的?|行|可以|对|批准|同意|确认|确定|继续"
+)
+_NO = (
+    "nope|no|n|false|deny|denied|reject(?:ed)?|cancel|abort|stop"
+    "|否决?|不(?:是|要|行|可以|同意|批准)?|拒绝|取消|停止"
+)
+_COURTESY = "please|thanks|thank you|谢谢|吧"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
+
+_FOLDED = {
+    **dict.fromkeys(map(ord, "‘’‚ʼ′´"), "'"),
+    **dict.fromkeys(map(ord, "“”„«»「」"), '"'),
+    **dict.fromkeys(map(ord, "‐‑‒–—―−"), "-"),
+    **dict.fromkeys([*range(0x200B, 0x2010), 0xAD, 0xFEFF], ""),
+    # Or NFKC would make 10³ into 103.
+    **{ord(raised): f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
+    ord("。"): ".",
+}
+
+
+def plain(text: str) -> str:
+    """Text without what a keyboard or a chat app adds: width, case, curls, a full stop."""
+    text = " ".join(unicodedata.normalize("NFKC", text.translate(_FOLDED)).casefold().split())
+    text = text.lstrip("*`\"' ")
+    return text if text.endswith("..") else text.rstrip("*`\"'.! ")  # "yes…" is no plain yes
+
+
+def squeezed(word: str) -> str:
+    """The same for "roll back", "roll-back" and "rollback", but not for "1 2" and "12"."""
+    word = word.replace("\\", "/").removeprefix("./").rstrip("/") or word
+    joins = r"(?<=[^\W\d_])[ _](?=[^\W_])|(?<=[^\W\d_])(?<!\de)-(?=[^\W_])|(?<=\d)[ _-](?=[^\W\d_])"
+    return re.sub(joins, "", word)
+
+
+def number(word: str) -> Decimal | None:
+    """`word` has been through `plain`."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d{1,3}(?:_\d{3})+", word):
+        word = word.replace(",", "").replace("_", "")
+    try:
+        return Decimal(word) if re.fullmatch(NUMBER, word) else None
+    except InvalidOperation:  # an exponent beyond any float's
+        return None
+
+
+def yes_or_no(text: str) -> bool | None:
+    """The whole text is a yes or a no, as "Yes, go ahead" and "no thanks" are."""
+    word = plain(text)
+    for meaning, words in ((True, _YES), (False, _NO)):
+        if re.fullmatch(f"(?:{words})(?:[,.!]? ?(?:{_COURTESY})|, ?(?:{words})){{0,2}}", word):
+            return meaning
+    return None
+
+
+def begins_with_yes(text: str) -> bool:
+    """As "Yes, delete it" does."""
+    return re.match(f"(?:{_YES})(?![a-z0-9'])", plain(text)) is not None
+
+
+def noes(options: Sequence[set[str]]) -> set[int]:
+    """Of options, each given by its names, those that are the no of a yes/no pair."""
+    # Among more than two, "stop" is one action of several.
+    reads = (sense, yes_or_no) if len(options) == 2 else (sense,)
+    meanings = [{read(name) for name in names for read in reads} for names in options]
+    found = {index for index, meaning in enumerate(meanings) if meaning - {None} == {False}}
+    if any(True in meaning for meaning in meanings):
+        return found
+    outright = "no|cancel|abort|deny|reject|否|不|取消|拒绝"  # beside "delete", say
+    return {
+        index
+        for index in (found if len(options) == 2 else ())
+        if any(re.match(f"(?:{outright})(?:$|[,:])", plain(name)) for name in options[index])
+    }
+
+
+def sense(label: str) -> bool | None:
+    """Whether an option is yes or no in so many words, as "Y" and "No, keep them" are."""
+    found = re.match(r"(?:(yes|y|true|是的?)|no|n|false|否|不)(?:$|[,:;!]| ?\(| - )", plain(label))
+    return found and bool(found[1])
