@@ -169,17 +169,20 @@ class Runtime:
     def channels(self, settings: Settings, question: Question, store: Store) -> list[Channel]:
         """Every way to an answer but the front's own."""
         from ._channels.inbox.channel import Inbox
+        from ._channels.inbox.file import InboxFile
         from ._desk.herald import Herald
+        from ._log.layout import is_writer
 
         desk, remote = self.desk(settings), self.remote_channels(settings)
         if question.secret:
             heralds = (Herald(channel, desk) for channel in remote if channel.role == "remote")
             return self._kept("heralds", remote, lambda: list(heralds))
         interval = settings.check_interval
+        file = InboxFile(store.folder.inbox, functools.partial(is_writer, store.root))
         channels = remote + self._kept(
             f"inbox of {store.run}",
             (store.folder, interval),
-            lambda: [Inbox(store.folder.inbox, interval, store.open_ids, store.use_once)],
+            lambda: [Inbox(file, interval, store.open_ids, store.use_once)],
         )
         # A private question's options and context are not for a model either.
         if question.safe_picks() and not question.private:

@@ -1,23 +1,21 @@
 """Text on its way in from people's files, and out to their terminals."""
 
-import codecs
-
 
 def encoding_of(data: bytes) -> str:
-    """How the file ends: UTF-16 by its mark, else UTF-8, else Chinese Windows' "ANSI"."""
-    if data.startswith(codecs.BOM_UTF16_BE):
-        return "utf-16-be"
-    if data.startswith(codecs.BOM_UTF16_LE) or b"\0" in data:
-        return "utf-16-le"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "gb18030"
-    return "utf-8"
+    """What people's editors save in. Given every encoding, the guess is mostly wrong."""
+    import charset_normalizer
+
+    match = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"],
+        threshold=1.0,
+        preemptive_behaviour=False,
+    ).best()
+    return match.encoding if match else "utf_8"
 
 
-def decode(data: bytes) -> str:
-    text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+def decode(data: bytes, encoding: str | None = None) -> str:
+    text = data.decode(encoding or encoding_of(data), "replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

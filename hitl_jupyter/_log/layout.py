@@ -48,6 +48,10 @@ def reservation(root: Path, writer: str) -> Path:
     return root / ".writers" / writer
 
 
+def is_writer(root: Path, name: str) -> bool:
+    return files.exists(reservation(root, name)) or files.exists(index_entry(name))
+
+
 def index_entry(writer: str) -> Path:
     return user_folder() / "writers" / writer
 

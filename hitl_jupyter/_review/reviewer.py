@@ -1,6 +1,7 @@
 """Reads the log for a review, and writes verdicts to it. It needs no kernel."""
 
 import contextlib
+import functools
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -81,7 +82,7 @@ class Reviewer:
 
     def _from_inboxes(self, unheard: dict[str, Entry]) -> None:
         for run in {entry.run for entry in unheard.values()}:
-            inbox = InboxFile(run.inbox)
+            inbox = InboxFile(run.inbox, functools.partial(layout.is_writer, run.path.parent))
             with contextlib.suppress(OSError):
                 inbox.refresh()
             for line in inbox.answers:

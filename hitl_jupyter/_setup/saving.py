@@ -104,7 +104,6 @@ def _read(path: Path) -> tuple[str, str, str]:
     """The text, its encoding and its line ending."""
     data = path.read_bytes() if path.exists() else b""
     encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else encoding_of(data)
-    encoding = "utf-16" if encoding.startswith("utf-16") else encoding
     text = data.decode(encoding, "replace")
     return text.replace("\r\n", "\n"), encoding, "\r\n" if "\r\n" in text else "\n"
 

@@ -13,6 +13,7 @@ from hitl_jupyter._channels.feishu import frames
 from hitl_jupyter._channels.inbox import lines
 from hitl_jupyter._cli import parser, shared
 from hitl_jupyter._core import replies
+from hitl_jupyter._core.text import decode
 from hitl_jupyter._log import reader
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "log-v1" / "night" / "p73tv.jsonl"
@@ -44,7 +45,7 @@ def reply(data):
 
 
 def inbox(data):
-    _, answers = lines.read(lines.decode(data))
+    _, answers = lines.read(decode(data))
     assert all(answer.text.strip() for answer in answers)
     assert len({answer.identity for answer in answers}) == len(answers)
 

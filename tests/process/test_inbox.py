@@ -1,18 +1,24 @@
 """feedback_inbox.md, as people really type and save it."""
 
+import contextlib
+import time
+
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
+from support.questions import state_of
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
 from hitl_jupyter._channels.inbox import lines
+from hitl_jupyter._core import judge
+from hitl_jupyter._core.text import decode
 
 HEADING = "## bcdfg-1 · 选哪个?\n"
 
 
 def answers(data):
-    return [(a.question_id, a.text, a.reasoning) for a in lines.read(lines.decode(data))[1]]
+    return [(a.question_id, a.text, a.reasoning) for a in lines.read(decode(data))[1]]
 
 
 @pytest.mark.parametrize(
@@ -37,10 +43,72 @@ def test_what_people_type(typed, encoding):
         assert answers(data) == [("bcdfg-1", "回滚", "safer")]
 
 
-@pytest.mark.parametrize("encoding", ["gb18030", "utf-16-le"])
-def test_a_line_appended_by_a_windows_shell(encoding):
-    data = HEADING.encode() + "DECISION: 回滚\r\n".encode(encoding)
-    assert answers(data) == [("bcdfg-1", "回滚", None)]
+def test_a_line_appended_by_powershell():
+    data = HEADING.encode() + "DECISION: rollback\r\n".encode("utf-16-le")
+    assert answers(data) == [("bcdfg-1", "rollback", None)]
+
+
+@pytest.mark.parametrize("text", ["résumé", "Größe", "“quoted” – café"])
+def test_a_file_saved_on_western_windows(text):
+    saved = f"## bcdfg-1 · Go?\n¦ With no answer, the run stops.\nDECISION: {text}\n"
+    assert answers(saved.encode("cp1252")) == [("bcdfg-1", text, None)]
+
+
+def test_a_value_keeps_all_its_lines_and_may_look_like_an_id():
+    typed = "DECISION: gpt35-16 with batch 8\n  and no warmup\n\nREASONING: it\nfits\n"
+    value = "gpt35-16 with batch 8\n  and no warmup"
+    assert answers((HEADING + typed).encode()) == [("bcdfg-1", value, "it\nfits")]
+
+
+def approves(typed):
+    for line in lines.read(HEADING + typed)[1]:
+        with contextlib.suppress(judge.NotAnAnswer):
+            reply = line.reply("bcdfg-1", "r")
+            if judge.answer_in(state_of(reversible=False), reply).value:
+                return True
+    return False
+
+
+SET_ASIDE = [
+    *("# {}", "#{}", "## {}", "- [ ] {}", "* [] {}", "1. [ ] {}", "// {}", "~~{}~~", "<!-- {} -->"),
+    *("<!--\n{}\n-->", "```\n{}\n```", "│ {}", "for example, {}"),
+]
+AROUND = [
+    *("{}, {}", "{} ({})", "{}\n{}", "{}\n\n  {}", "{}\nREASONING: {}", "{}\n\nREASONING:\n{}"),
+    *("{}\n# {}", "{}\n<!-- {} -->", "{1}\n{0}", "{}\nREASONING: fine\n{}"),
+]
+CONDITIONS = ["but only after the backup finishes", "if Ann agrees", "not yet", "等备份完成后"]
+APPROVALS = st.builds(
+    str.format,
+    st.sampled_from(["DECISION: {}", "**Decision:** {}", "决定：{}", "- [x] DECISION: {}"]),
+    st.sampled_from(["yes", "Y.", "approve", "同意"]),
+)
+
+
+@seed(1)
+@settings(max_examples=400, deadline=None, database=None)
+@given(APPROVALS, st.sampled_from(SET_ASIDE), st.sampled_from(AROUND), st.sampled_from(CONDITIONS))
+def test_only_a_plain_approval_approves(approval, aside, around, condition):
+    assert approves(approval) and approves(f"{approval}\nREASONING: the backup is done")
+    assert not approves(aside.format(approval))
+    assert not approves(around.format(approval, condition))
+
+
+@seed(1)
+@settings(max_examples=40, deadline=None, database=None)
+@given(
+    st.sampled_from(["", "DECISION: ", "DECISION: bcdfg-1", "## ", "REASONING"]),
+    st.lists(
+        st.sampled_from([*" \n#*_1.:,->", "<!--", "a", "DECISION: y\n"]), min_size=1, max_size=3
+    ),
+)
+def test_reading_takes_time_in_line_with_the_file(start, pieces):
+    def cost(size):
+        began = time.thread_time()
+        lines.read(HEADING + start + ("".join(pieces) * size)[:size])
+        return time.thread_time() - began
+
+    assert min(cost(32_000), cost(32_000)) < 64 * max(cost(2000), 0.001)  # a square: 256 times
 
 
 @seed(1)
@@ -59,7 +127,7 @@ class Inbox:
         return until(lambda: next(self.project.glob(".hitl/*/feedback_inbox.md"), None))
 
     def shows(self, text):
-        return until(lambda: text in (content := lines.decode(self.path.read_bytes())) and content)
+        return until(lambda: text in (content := decode(self.path.read_bytes())) and content)
 
     def append(self, text):
         with self.path.open("a", encoding="utf-8") as file:
@@ -86,7 +154,10 @@ def test_an_editors_save_answers_and_is_never_overwritten(inbox, encoding):
     )
     inbox.save(typed, encoding)
     assert question.result() is False
-    assert (question.decision.channel, question.decision.reasoning) == ("inbox", "还没备份")
+    assert (question.decision.channel, question.decision.reasoning) == (
+        "inbox",
+        "还没备份\nmy own notes",
+    )
     inbox.shows("Denied")
     assert inbox.path.read_bytes().decode(encoding).startswith(f"{typed}\r\n")
 
@@ -98,6 +169,15 @@ def test_a_wrong_answer_gets_a_note_and_each_heading_its_own_answer(inbox):
     inbox.shows("“many” is not a valid int")
     inbox.append(f"DECISION: 7\nDECISION: {first.id} b\n")
     assert (first.result(), second.result()) == ("b", 7)
+
+
+def test_two_answers_saved_together_are_neither(inbox):
+    question = hitl.submit("Delete it?")
+    inbox.shows("Delete it?")
+    inbox.append("DECISION: yes\nDECISION: no\n")
+    inbox.shows("two different answers")
+    inbox.append("DECISION: no\n")
+    assert question.result() is False
 
 
 def test_a_bare_line_counts_once_and_only_for_a_sole_question_with_a_default(inbox):

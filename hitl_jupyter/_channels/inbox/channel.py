@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent import futures
-from pathlib import Path
 from typing import Literal
 
 from ..._core import present
 from ..._core.model import Notice, State
 from ..._core.protocols import ChannelError, Sink
+from ..._core.replies import plain
 from ..._core.words import say
 from .file import InboxFile, reply_id
 from .lines import OURS, Line
@@ -29,12 +29,12 @@ class Inbox:
 
     def __init__(
         self,
-        path: Path,
+        file: InboxFile,
         interval: float,
         open_ids: Callable[[], list[str]],
         use_once: Callable[[str], bool],
     ) -> None:
-        self._file = InboxFile(path)
+        self._file = file
         self._interval = min(max(interval, 0.1), 3600.0)
         self._open_ids, self._use_once = open_ids, use_once
         self._states: OrderedDict[str, State] = OrderedDict()  # open, or still to be reviewed
@@ -81,7 +81,9 @@ class Inbox:
             self._glimpsed = self._file.version()
             return _SETTLING
         self._file.refresh()
-        for line in list(self._file.answers):
+        fresh = [line for line in self._file.answers if line.identity not in self._handled]
+        self._refuse_contradictions(fresh)
+        for line in fresh:
             if line.identity not in self._handled:
                 self._take(line)
         for name, state in self._states.items():
@@ -92,6 +94,17 @@ class Inbox:
 
     def close(self) -> None:
         """The file is not held open."""
+
+    def _refuse_contradictions(self, fresh: list[Line]) -> None:
+        """Of two answers that were saved together, the first is no more meant than the second."""
+        rivals: dict[str, list[Line]] = {}
+        for line in fresh:
+            if line.question_id in self._states and not line.is_command:
+                rivals.setdefault(line.question_id, []).append(line)
+        for name, found in rivals.items():
+            if self._states[name].is_open and len({plain(line.text) for line in found}) > 1:
+                self._handled.update(line.identity for line in found)
+                self._hint(name, say(self._states[name].question.language, "inbox_two"))
 
     def _take(self, line: Line) -> None:
         name = line.question_id or self._owner_of_bare(line)
@@ -125,7 +138,7 @@ class Inbox:
             self._handled.add(line.identity)
             if self._use_once(reply_id(line)):
                 which = say(self._states[ours[0]].question.language, "inbox_which")
-                self._file.append(f"\n# {which}\n")
+                self._file.append(f"\n# \n{OURS} {which}\n")
         return None
 
     def _write_question(self, state: State) -> None:

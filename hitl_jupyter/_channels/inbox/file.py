@@ -1,17 +1,20 @@
 """The inbox on disk. It is only ever appended to, and opened afresh, since editors replace it."""
 
+import codecs
 import contextlib
 import hashlib
+import os
+from collections.abc import Callable
 from pathlib import Path
 
-from ..._core.text import encoding_of
+from ..._core.text import decode, encoding_of
 from . import lines
 from .lines import Line
 
 
 class InboxFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, is_writer: Callable[[str], bool]) -> None:
+        self.path, self._is_writer = path, is_writer
         self.headings: set[str] = set()
         self.last_heading: str | None = None
         self.answers: list[Line] = []
@@ -35,11 +38,15 @@ class InboxFile:
         self._read_at, data = self.version(), b""
         with contextlib.suppress(FileNotFoundError):
             data = self.path.read_bytes()
-        text = lines.decode(data)
-        headings, self.answers = lines.read(text)
+            with contextlib.suppress(PermissionError):
+                self.path.chmod(0o600)  # an editor may have made a new file, by the umask
+        self._encoding = encoding_of(data) if data else "utf-8"
+        text = decode(data, self._encoding)
+        headings, self.answers = lines.read(text, self._is_writer)
         self.headings, self.last_heading = set(), None
         self._saw(headings)
-        self._encoding = encoding_of(data)
+        if self._encoding == "utf_16":  # what is appended must have no mark of its own
+            self._encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
         self._newline = "\r\n" if "\r\n".encode(self._encoding) in data else "\n"
         self._ends_line = text[-1:] in ("", "\n")
 
@@ -48,7 +55,7 @@ class InboxFile:
         self.refresh()
         text = (text if self._ends_line else f"\n{text}").replace("\n", self._newline)
         data, before = text.encode(self._encoding, "replace"), self.version()
-        with self.path.open("ab") as file:
+        with open(self.path, "ab", opener=lambda *how: os.open(*how, 0o600)) as file:
             file.write(data)
         # If nobody else wrote meanwhile, a long inbox need not be parsed again.
         after = self.version()

@@ -1,21 +1,22 @@
 """Finds the answers in an inbox, as people really type and save them."""
 
-import codecs
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from ..._core import text as files
 from ..._core.model import Reply
 
 # Starts each line that quotes a question, so that its words can never read as an answer.
 OURS = "│"
+_QUOTED = re.compile(r"\s*(?:│|[¦?] \S)")  # cp1252 has no such bar
 _ID = r"[a-z][a-z0-9]{4}-\d+"
 _HEADING = re.compile(rf"\s*#+[\s*`]*({_ID})(?!\w)", re.IGNORECASE)
-_NAMED = re.compile(r"([b-df-hj-np-tv-z][b-df-hj-np-tv-z0-9]{4}-\d+)[\s:：,]+(\S.*)", re.IGNORECASE)
+_NAMED = re.compile(rf"({_ID})[\s:：,]+([^\s:：,].*)", re.IGNORECASE | re.DOTALL)
+_BULLET = r"(?:[\s>+-]|\*\s|\d{1,3}[.)]\s)*"
+_UNTICKED = re.compile(rf"{_BULLET}(?:\[\s?\]|☐)")
 _FIELD = re.compile(
-    r"(?:[\s>#+-]|\*\s|\d+[.)]\s|\[[ xX]?\])*(?P<style>[*_`]*)"
+    rf"{_BULLET}(?:\[[xX]\]\s*)?(?P<style>[*_`]{{0,3}})"
     r"(?:(?P<decision>decision|answer|决定|决策|回答)|reasoning|reason|理由|原因)"
     r"(?P<closed>(?P=style))?\s*[:：](?P<value>.*)",
     re.IGNORECASE,
@@ -37,6 +38,10 @@ class Line:
     loose: bool = False
 
     @property
+    def is_command(self) -> bool:
+        return self.text.lower() in _COMMANDS
+
+    @property
     def identity(self) -> str:
         return f"{self.question_id}|{self.number}|{self.text}"
 
@@ -51,43 +56,76 @@ class Line:
         return replace(reply, text=self.text)
 
 
-def decode(data: bytes) -> str:
-    """A shell's `>>` appends in its own encoding, so one inbox can hold several."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return files.decode(data)
-    wide = data.rfind(b"\n", 0, data.index(b"\0")) + 1 if b"\0" in data else len(data)
-    parts = [*data[:wide].splitlines(keepends=True), data[wide:]]
-    return "".join(map(files.decode, parts))
-
-
-class _Field(NamedTuple):
+@dataclass
+class _Field:
     heading: str | None
     is_decision: bool
-    value: str
-    loose: bool
+    lines: list[str]
+    loose: bool = False
 
 
-def read(text: str) -> tuple[list[str], list[Line]]:
-    """The questions that have a heading, in order, and the answers."""
+def read(
+    text: str, is_writer: Callable[[str], bool] = lambda name: False
+) -> tuple[list[str], list[Line]]:
+    """The questions that have a heading, in order, and the answers.
+
+    A field runs to the next one, since its second line may take back its first.
+    `is_writer` knows the first part of a real id, which a value such as gpt35-16 may resemble.
+    """
     headings: list[str] = []
     fields: list[_Field] = []
-    heading, continues, slots = None, False, 0
-    for line in text.split("\n"):
+    heading, slots = None, 0
+    current: _Field | None = None
+    # PowerShell's >> appends UTF-16 to any file.
+    for line, is_set_aside in _lines(text.replace("\0", "")):
         if found := _HEADING.match(line):
-            heading, continues, slots = found[1].lower(), False, 0
+            heading, slots, current = found[1].lower(), 0, None
             headings.append(heading)
+        elif _QUOTED.match(line):
+            current = None
+        elif (
+            _UNTICKED.match(line)
+            or _FIELD.fullmatch(line.lstrip(" #").translate(_NARROW))
+            and (is_set_aside or line.lstrip().startswith("#"))
+        ):
+            continue
         elif field := _FIELD.fullmatch(line.translate(_NARROW)):
-            value = _value(field, line[field.start("value") :])
             slots += bool(field["decision"])
-            fields.append(_Field(heading, bool(field["decision"]), value, slots > 1))
-            continues = not value
-        elif re.match(r"\s*#+\s", line):  # a mistyped heading is not the one before it
-            heading, continues = None, False
-        elif continues and line.strip() and line.lstrip()[0] not in (OURS, "<"):
-            fields[-1], continues = fields[-1]._replace(value=line.strip()), False
+            value = _value(field, line[field.start("value") :])
+            fields.append(current := _Field(heading, bool(field["decision"]), [value], slots > 1))
+        elif is_set_aside or re.match(r"\s*#+\s", line):
+            # A comment is no value, but it may hold a condition.
+            if fields:  # else it is our title
+                fields.append(_Field(heading, False, [line.strip(" #")]))
+            if not is_set_aside:  # a mistyped heading is not the one before it
+                heading, current = None, None
+        elif current is not None:
+            current.lines.append(line.rstrip())
         elif line.strip():
-            continues = False
-    return headings, _pair([field for field in fields if field.value])
+            fields.append(current := _Field(heading, False, [line]))
+    writers = {name.partition("-")[0] for name in headings}
+    return headings, _pair(fields, lambda name: name in writers or is_writer(name))
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is in a comment or a fenced example."""
+    closer = ""
+    for line in text.split("\n"):
+        start = line.lstrip()
+        if _HEADING.match(line) or _QUOTED.match(line):
+            closer = ""  # one that was left open must not swallow the next question
+        elif closer:
+            closer = "" if closer in line else closer
+            yield line, True
+            continue
+        elif start.startswith("<!--"):
+            closer = "" if "-->" in line else "-->"
+            yield line, True
+            continue
+        elif re.fullmatch(r"(?:```|~~~)\w*\s*", start):
+            closer = start[:3]
+            continue
+        yield line, False
 
 
 def _value(field: re.Match[str], value: str) -> str:
@@ -96,20 +134,25 @@ def _value(field: re.Match[str], value: str) -> str:
     return (value[len(style) :] if value.startswith(style) else value.removesuffix(style)).strip()
 
 
-def _pair(fields: list[_Field]) -> list[Line]:
-    """Each decision takes the reasoning after it, else one before it that no decision took."""
-    lines: list[Line] = []
+def _pair(fields: list[_Field], is_writer: Callable[[str], bool]) -> list[Line]:
+    """Each decision takes the other text after it, and any before it that no decision took."""
+    found: list[tuple[Line, list[str]]] = []
     counts: Counter[tuple[str | None, str]] = Counter()
-    spare: dict[str | None, str] = {}
-    for index, (heading, is_decision, value, loose) in enumerate(fields):
-        if is_decision:
-            named = _NAMED.fullmatch(value)
-            question_id, text = (named[1].lower(), named[2]) if named else (heading, value)
-            counts[question_id, text] += 1
-            number, reasoning = counts[question_id, text], spare.pop(heading, None)
-            lines.append(Line(question_id, text, number, reasoning, loose and not named))
-        elif index and fields[index - 1][:2] == (heading, True):
-            lines[-1] = replace(lines[-1], reasoning=value)
-        else:
-            spare[heading] = value
-    return lines
+    reasons: list[str] = []
+    heading, taken = None, False
+    for field in fields:
+        if field.heading != heading or (field.is_decision and taken):
+            heading, reasons, taken = field.heading, [], False
+        if not (value := "\n".join(field.lines).strip()):
+            continue
+        if not field.is_decision:
+            reasons.append(value)
+            continue
+        named = _NAMED.fullmatch(value)
+        named = named if named and is_writer(named[1].lower().partition("-")[0]) else None
+        question_id, text = (named[1].lower(), named[2]) if named else (heading, value)
+        counts[question_id, text] += 1
+        line = Line(question_id, text, counts[question_id, text], loose=field.loose and not named)
+        found.append((line, reasons))
+        taken = True
+    return [replace(line, reasoning="\n".join(reasons) or None) for line, reasons in found]
