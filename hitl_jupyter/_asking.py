@@ -7,7 +7,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from . import _context, _script
+from . import _context, _notices
 from ._cluster import job
 from ._core import lifecycle, policy
 from ._core.errors import HitlError
@@ -30,6 +30,8 @@ class Asking:
         self._settings = settings = runtime.settings()
         self._redact = redact = runtime.redactor(settings)
         self._replay = None if request.secret else runtime.replay(settings)
+        limit = request.max_provisional
+        self._limit = settings.max_provisional if limit is None else limit
         blocks = _context.snapshot(context, redact)
         self._desk = runtime.desk(settings)
         self._store = runtime.job_store(settings) if request.collective else self._desk.store
@@ -70,7 +72,9 @@ class Asking:
             self._seat.cancel(Decision("cancelled", self._desk.clock.now(), reasoning=reason))
 
     def use_default(self) -> None:
+        """On disk before the code gets it, or a kill would hide it from the review."""
         self._desk.tell(self.ticket.id, lifecycle.Used())
+        self._desk.flush()
 
     def flush(self, timeout: float) -> None:
         """Wait until the front has shown how things stand."""
@@ -93,6 +97,17 @@ class Asking:
         elif self._request.blocking and not self._seat and (warning := job.lone_rank_warning()):
             runtime.warn(warning)
         self._desk.begin(ticket)
+        if asking and self._limit is None:
+            self._tell_of_streak(state.question)
+
+    def _tell_of_streak(self, question: Question) -> None:
+        with self._runtime.lock:
+            if not self._runtime.streaks.is_news(question.key):
+                return
+        prefix = policy.prefix(question.key)[:80]
+        text = say(question.language, "long_streak", count=policy.LONG_STREAK, prefix=prefix)
+        self._runtime.say(text)
+        _notices.send(self._runtime, text, None, None, "info")
 
     def _take_seat(self, question: Question) -> Seat:
         from ._cluster.collective import Seat
@@ -117,10 +132,9 @@ class Asking:
         blank = replace(blank, language=settings.language, origin=runtime.origin())
         question = request.question(blank, self._redact)
         declared = question.default is not None
-        if not (_script.active or self._replay or request.secret):
+        if not (self._replay or request.secret):
             self._desk.flush()
-            question = self._with_memory(question, memory.recall(store.root, question.key))
-        limit = request.max_provisional
+            question = self._with_memory(question, memory.recall(store.root, question))
         with runtime.lock:
             streak = runtime.streaks.provisional(question.key)
         question = policy.with_terms(
@@ -129,7 +143,7 @@ class Asking:
             fallback=request.fallback,
             has_default=declared,
             marked_irreversible=request.reversible is False,
-            too_many_provisional=streak >= (settings.max_provisional if limit is None else limit),
+            too_many_provisional=self._limit is not None and streak >= self._limit,
             headless=runtime.front.is_headless(),
             waits=settings.waits,
             fallbacks=settings.fallbacks,
@@ -145,16 +159,19 @@ class Asking:
         return replace(question, wait=longest, note=" ".join(filter(None, [question.note, note])))
 
     def _with_memory(self, question: Question, past: memory.Memory) -> Question:
-        language, review = question.language, past.correction
-        if review and review.answer and (answer := self._on_offer(question, review.answer)):
-            # One correction is not consent to take a risky option every night.
-            risks = (question.choices[index].risk for index in answer.picks)
-            risky = question.is_final(answer) or "high" in risks
-            if (risky and question.default is not None) or not past.is_about(question):
-                words = {"label": answer.label, "time": wall(review.at), "text": past.text[:80]}
+        language = question.language
+        # The one that serves it, else the latest under its key, which is only mentioned.
+        ranked = sorted(past.corrections, key=lambda correction: correction.serves(question))
+        for correction in ranked[-1:]:
+            review, when = correction.review, wall(correction.review.at)
+            if not (review.answer and (answer := self._on_offer(question, review.answer))):
+                break
+            inherits = question.default is None or question.may_inherit(answer)
+            if not (inherits and correction.serves(question)):
+                words = {"label": answer.label, "time": when, "text": correction.asked.text[:80]}
                 return replace(question, note=say(language, "once_corrected", **words))
-            why = say(language, "why_corrected", time=wall(review.at))
-            return replace(question, default=answer, why=f"{why} {review.note or ''}".strip())
+            why = f"{say(language, 'why_corrected', time=when)} {review.note or ''}".strip()
+            return replace(question, default=answer, why=why, correction_of=correction.id)
         if past.previous is None or past.previous.answer is None:
             return question
         key = "previous" if past.previous.decided_by == "human" else "previous_provisional"
@@ -180,8 +197,6 @@ class Asking:
 
     def _decide_without_asking(self, state: State) -> Decision | None:
         question = state.question
-        if scripted := _script.decide(state, self._request):
-            return scripted
         if self._replay and (replayed := self._replay.decide(state)):
             return replayed
         with self._runtime.lock:

@@ -89,21 +89,25 @@ class Decisions(Sequence[Decision]):
 
 
 def decisions() -> Decisions:
-    """Every decision in the log's folder, from all runs, oldest first."""
+    """Every decision in the log's folder, from all runs, oldest first.
+
+    This process's scripted answers are among them, though they are not in the log.
+    """
     from ._log import reader
     from ._wiring import current
 
     runtime = current()
     if runtime.started_desk is not None:
         runtime.started_desk.flush()
-    return Decisions(reader.entries(runtime.roots(), runtime.warn))
+    logged = reader.entries(runtime.roots(), runtime.warn)
+    return Decisions(sorted([*logged, *runtime.scripted], key=lambda e: e.state.question.asked_at))
 
 
 _FIELDS = [
     *["id", "run", "key", "question", "options", "default", "severity", "reversible", "status"],
     *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
     *["decided_at", "deliveries", "review", "label", "arena", "risk", "why", "source", "host"],
-    *["cell", "blocking", "used_default"],
+    *["cell", "blocking", "used_default", "labels", "withheld", "correction_of", "taken_by"],
 ]
 
 
@@ -152,4 +156,8 @@ def row(entry: Entry) -> dict[str, Json]:
         "cell": question.origin.cell,
         "blocking": question.blocking,
         "used_default": state.used,
+        "labels": [choice.label for choice in question.choices],
+        "withheld": question.withheld,
+        "correction_of": question.correction_of,
+        "taken_by": list(entry.taken_by),
     }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import hashlib
 import os
 import shlex
 import socket
@@ -13,6 +15,11 @@ from ._core.redaction import MARK, Redactor, is_secret_name, secrets_in
 
 if TYPE_CHECKING:
     from ._core.model import Origin
+
+_RUNNERS = {"papermill", "jupyter-execute", "execute", "jupyter-nbconvert", "nbconvert"}
+_SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
+# Set by the `hitl` command, whose arguments hold the question's context.
+is_command = False
 
 
 def notebook_path(shell: Any) -> Path | None:
@@ -28,18 +35,62 @@ def notebook_path(shell: Any) -> Path | None:
     return None
 
 
-def origin(shell: Any, notebook: Path | None, now: float) -> Origin:
+def origin(shell: Any, notebook: Path | None, root: Path, user: str | None, now: float) -> Origin:
     from ._core.model import Origin
 
+    words, script = [], ""
     if shell is not None:
-        name = notebook.name if notebook else ""
-        words = ["papermill", name, f"{Path(name).stem}-replayed.ipynb"] if name else []
+        path = _run_by_parent() or notebook_path(shell) or notebook
+        words = ["papermill", path.name, f"{path.stem}-replayed.ipynb"] if path else []
+    elif is_command:
+        path, script = _shell_script(), "hitl"
+    elif sys.argv[:1] in (["-c"], ["-"], [""], []):  # the code is not the log's to keep
+        digest = hashlib.sha256(os.fsencode(shlex.join(sys.orig_argv[1:]))).hexdigest()
+        path, script = None, f"-c {digest[:12]}" if sys.argv[:1] == ["-c"] else ""
     else:
-        name = Path(sys.argv[0]).name if sys.argv else ""
-        name = "" if name in ("-c", "-", "__main__.py") else name
-        inline = sys.argv[:1] in (["-c"], ["-"], [""])  # the code is not the log's to keep
-        words = [] if inline else ["python", *_without_secrets(sys.orig_argv[1:])]
-    return Origin(socket.gethostname(), name, now, shlex.join(words))
+        path = Path(getattr(sys.modules.get("__main__"), "__file__", None) or sys.argv[0])
+        words = ["python", *_without_secrets(sys.orig_argv[1:])]
+    if path is not None:
+        script = str(path.resolve())
+        with contextlib.suppress(ValueError):  # it is on another drive
+            script = os.path.relpath(script, root.resolve().parent)  # so that the project may move
+    name = path.name if path and path.name != "__main__.py" else ""
+    redact = Redactor()
+    return Origin(
+        socket.gethostname(), redact(name), now, shlex.join(words), None, user or "", redact(script)
+    )
+
+
+def _parent() -> tuple[list[str], Path]:
+    """Its arguments, and its working folder."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        if parent := psutil.Process().parent():
+            return parent.cmdline(), Path(parent.cwd())
+    return [], Path()
+
+
+def _run_by_parent() -> Path | None:
+    """papermill and nbclient do not tell the kernel which notebook they run."""
+    words, folder = _parent()
+    runners = _RUNNERS & {Path(word).stem for word in words[:4]}
+    # Not the value of a flag, as in papermill's `-p NAME VALUE`.
+    given = [
+        folder / word
+        for before, last, word in zip(["", "", *words], ["", *words], words, strict=False)
+        if word.endswith(".ipynb") and before not in ("-p", "-r") and last != "--output"
+    ]
+    given = [path for path in given if path.is_file()]
+    # papermill's second is its output. The others run each in turn, and we cannot tell which.
+    return given[0] if runners and given and ("papermill" in runners or len(given) == 1) else None
+
+
+def _shell_script() -> Path | None:
+    words, folder = _parent()
+    if not words or Path(words[0]).name not in _SHELLS or "-c" in words:
+        return None
+    return next((folder / word for word in words[1:] if not word.startswith("-")), None)
 
 
 def _without_secrets(arguments: list[str]) -> list[str]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import linecache
 import re
 import threading
+import traceback
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._core.errors import HitlError, UsageError
@@ -20,11 +22,13 @@ _GAP = 3.0
 
 def send(runtime: Runtime, text: str, key: str | None, context: object, level: Level) -> bool:
     """Returns whether there was anywhere to send it. Failures are told as they happen."""
-    from . import _context
+    from . import _context, _interrupts, _script
     from ._core.model import Notice
 
     settings = runtime.settings()
-    channels = [] if runtime.replay(settings) else runtime.remote_channels(settings)
+    channels = (
+        [] if _script.active or runtime.replay(settings) else runtime.remote_channels(settings)
+    )
     if not channels:
         return False
     redact, desk = runtime.redactor(settings), runtime.desk(settings)
@@ -51,6 +55,7 @@ def send(runtime: Runtime, text: str, key: str | None, context: object, level: L
 
             desk.notify(notice, channel, report)
 
+    _interrupts.before_termination(runtime.close)
     deliver("remote")
     return True
 
@@ -124,7 +129,16 @@ class RunWatcher:
 
     def _tell_of_failure(self, result: Any, error: BaseException) -> None:
         text = say(self._runtime.settings().language, "cell_failed", count=result.execution_count)
-        # No traceback, since that would send the notebook's code; from a private cell, no message.
+        # A message can hold the user's data, and a whole traceback their code.
         private = re.search(r"--private|private\s*=\s*True", result.info.raw_cell or "")
-        detail = type(error).__name__ + ("" if private else f": {error}")
+        line = "" if private else _failing_line(error, self._runtime.shell.user_ns)
+        detail = f"{type(error).__name__}\n{line}".strip()
         send(self._runtime, text, f"failed {self._ended}", detail, "error")
+
+
+def _failing_line(error: BaseException, namespace: object) -> str:
+    """The line of the cell itself, where it left for the code that failed."""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is namespace:
+            return linecache.getline(frame.f_code.co_filename, number).strip()[:200]
+    return ""

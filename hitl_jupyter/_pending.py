@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import TimeoutError as FutureTimeout
 from typing import TYPE_CHECKING, Any
 
-from . import _corrections, _decisions, _script, _wiring
+from . import _corrections, _decisions, _interrupts, _script, _wiring
 from ._asking import Asking
 from ._core.errors import Cancelled, Unanswered, UsageError
 from ._core.model import Decision, Question, State
 from ._log.reader import Entry
 from ._request import Request
+from ._saved import Saved
 
 if TYPE_CHECKING:
     from ._cluster.worker import Delegation
+
+    _Clerk = Asking | Delegation | _script.Scripted
 
 
 class Pending:
@@ -31,6 +35,8 @@ class Pending:
         self._on_block = None if asking.is_repeat else request.on_block
         self._lock, self._used = threading.Lock(), False
         self._ticket.watch = self._watcher = _Watcher(asking, runtime, request)
+        if request.blocking:
+            self._ticket.is_interrupted = _interrupts.for_this_thread(runtime.shell)
         try:
             asking.open()
         except BaseException:
@@ -79,6 +85,7 @@ class Pending:
         front = self._runtime.front
         try:
             self._ticket.blocks_cell = front.cell_run()
+            self._ticket.is_interrupted = _interrupts.for_this_thread(self._runtime.shell)
             with front.waiting():
                 decision = self._ticket.decided.result()
         except BaseException as error:
@@ -100,6 +107,20 @@ class Pending:
     def __bool__(self) -> bool:
         # Or `if hitl.submit("Delete?"):` would go ahead with no answer.
         raise UsageError("A submitted question is neither true nor false. Use .result() or .value.")
+
+    def __copy__(self) -> Pending:
+        return self  # there is one question, however many names it has
+
+    def __deepcopy__(self, memo: object) -> Pending:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state, values = self._state, None
+        decision = state.decision
+        if decision and decision.answer and not state.question.is_final(decision.answer):
+            with contextlib.suppress(Exception):  # the caller's objects may not pickle
+                values = pickle.dumps((self.value, self._value(decision)))
+        return Saved, (self.decision, values)
 
     def __repr__(self) -> str:
         return f"<Pending {self.id} {self._state.question.key!r}: {self.decision.status}>"
@@ -148,9 +169,11 @@ class Pending:
         raise error
 
 
-def _clerk(runtime: _wiring.Runtime, request: Request, context: object) -> Asking | Delegation:
+def _clerk(runtime: _wiring.Runtime, request: Request, context: object) -> _Clerk:
     """A worker hands its question to the notebook that started it. All else asks for itself."""
-    if "multiprocessing" in sys.modules and not (request.collective or _script.active):
+    if _script.active:
+        return _script.Scripted(runtime, request)
+    if "multiprocessing" in sys.modules and not request.collective:
         from ._cluster import worker
 
         if line := worker.line_to_notebook():
@@ -161,9 +184,7 @@ def _clerk(runtime: _wiring.Runtime, request: Request, context: object) -> Askin
 class _Watcher:
     """On the desk's thread: counts a decision towards its streak, and passes corrections on."""
 
-    def __init__(
-        self, asking: Asking | Delegation, runtime: _wiring.Runtime, request: Request
-    ) -> None:
+    def __init__(self, asking: _Clerk, runtime: _wiring.Runtime, request: Request) -> None:
         self._runtime, self._request, self._folder = runtime, request, asking.folder
         self._cell_run, self._uncounted = asking.cell_run, asking.counts
         self.observer: Callable[[State], None] | None = None

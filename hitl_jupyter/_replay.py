@@ -2,42 +2,39 @@
 
 import json
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from ._core import judge
 from ._core.errors import UsageError, suggest
-from ._core.model import Answer, Decision, Json, Question, Reply, State
+from ._core.model import Answer, Decision, Json, Reply, State
 from ._core.redaction import MARK
+from ._core.sameness import Asked, canonical
 from ._core.text import decode
 from ._decisions import row
 from ._log import reader
 
 Row = dict[str, Json]
-_NEEDED = {"id", "run", "key", "options", "status", "value"}
+_NEEDED = {"id", "run", "key", "question", "options", "status", "value"}
 
 
 class Replay:
-    """Questions are matched by key and occurrence."""
+    """Each recorded answer serves once, and only its own question. Equal ones go in order."""
 
     def __init__(self, source: Path, warn: Callable[[str], None]) -> None:
         self.source, self._warn = source, warn
         self._rows = _load(source, warn)
         self._by_key: dict[str, list[Row]] | None = None
-        self._asked: Counter[str] = Counter()
+        self._left: dict[str, list[Row]] = {}
         self._lock = threading.Lock()
 
     def decide(self, state: State) -> Decision | None:
         """None means that a person must be asked afresh."""
         question = state.question
-        earlier = self._next(question)
-        if _canonical(earlier["options"]) != _canonical([c.value for c in question.choices]):
-            raise UsageError(
-                f"Replay: the options of {question.key!r} have changed, from "
-                f"{earlier['options']} to {[choice.value for choice in question.choices]}."
-            )
+        with self._lock:
+            earlier = self._take(Asked.of(question))
         reasoning = f"Replayed from {earlier['id']}, which was {earlier['status']}."
         if not _has_value(earlier):
             if not question.reversible:
@@ -49,36 +46,55 @@ class Replay:
             return None
         return Decision("replayed", question.asked_at, answer, "replay", reasoning=reasoning)
 
-    def _next(self, question: Question) -> Row:
-        key = question.key
-        with self._lock:
-            if self._by_key is None:
-                self._by_key = self._choose_run(key)
-            found, number = self._by_key.get(key, []), self._asked[key]
-            if number < len(found):
-                self._asked[key] += 1
-                if len({each.get("cell") for each in found}) > 1:
-                    self._warn(
-                        f"{key!r} was answered in several runs of cells, and is replayed from the "
-                        "first on. If a cell was rerun to change it, export the log with --since."
-                    )
-                return found[number]
-        if found:
-            problem = f"asked {key!r} {len(found)} time(s), and this run asks it once more."
-        else:
-            problem = f"has no decision with the key {key!r}. {suggest(key, self._by_key)}"
-        raise UsageError(f"Replay: the run in {self.source} {problem}")
+    def _take(self, asked: Asked) -> Row:
+        if self._by_key is None:
+            self._by_key = self._choose_run(asked)
+            self._left = {key: list(rows) for key, rows in self._by_key.items()}
+        rows, left = self._by_key.get(asked.key, []), self._left.get(asked.key, [])
+        found = next((each for each in left if _asked(each).is_same(asked)), None)
+        # Words may hold a loss or a time. That is safe to allow only where nothing could be meant
+        # but this.
+        if found is None and len(rows) == len(left) == 1 and _asked(rows[0]).has_options_of(asked):
+            others = (_asked(each) for kept in self._by_key.values() for each in kept)
+            found = None if any(asked.has_words_of(other) for other in others) else rows[0]
+        if found is None or found.get("withheld"):
+            raise UsageError(f"Replay: the run in {self.source} {self._mismatch(asked)}")
+        left.remove(found)
+        if any(r.get("cell") != found.get("cell") and _asked(r).is_same(asked) for r in left):
+            self._warn(
+                f"{asked.key!r} was answered in several runs of cells, and is replayed from the "
+                "first on. If a cell was rerun to change it, export the log with --since."
+            )
+        return found
 
-    def _choose_run(self, first_key: str) -> dict[str, list[Row]]:
-        """Of several runs, the latest that has the first key and is not a replay or a test."""
+    def _mismatch(self, asked: Asked) -> str:
+        key, recorded = asked.key, self._by_key or {}
+        if not (rows := recorded.get(key)):
+            return f"has no decision with the key {key!r}. {suggest(key, recorded)}"
+        if any(each.get("withheld") for each in rows):
+            return f"lacks the answer to {key!r}, which is private. Replay its owner's own log."
+        if count := sum(_asked(each).is_same(asked) for each in rows):
+            return f"asked {key!r} {count} time(s), and this run asks it once more."
+        candidates = map(_asked, self._left[key] or rows)
+        nearest = max(candidates, key=lambda each: each.text == asked.text)
+        if nearest.text != asked.text:
+            return f"asked {nearest.text!r} under {key!r}, and this run asks {asked.text!r}."
+        before, now = nearest.labels, asked.labels
+        if not nearest.has_options_of(asked):
+            before, now = nearest.values, asked.values
+        return f"differs: the options of {key!r} have changed, from {before} to {now}."
+
+    def _choose_run(self, first: Asked) -> dict[str, list[Row]]:
+        """Of several runs, the latest that has the first question and is not a replay or a test."""
         runs: dict[str, list[Row]] = defaultdict(list)
         for each in self._rows:
             runs[each["run"]].append(each)
         name = max(
             reversed(runs),
             key=lambda name: (
-                any(r["key"] == first_key and _counts(r, []) for r in runs[name]),
+                any(r["key"] == first.key and _counts(r, []) for r in runs[name]),
                 all(r.get("decided_by") not in ("replay", "script") for r in runs[name]),
+                any(_asked(r).is_same(first) and _counts(r, []) for r in runs[name]),
             ),
         )
         if len(runs) > 1:
@@ -104,9 +120,8 @@ def _counts(earlier: Row, following: list[Row]) -> bool:
     return earlier["status"] == "blocked" and not rerun
 
 
-def _canonical(values: list[Json]) -> list[str]:
-    """As JSON, where 1 and true differ. The order of a menu does not matter."""
-    return sorted(json.dumps(value, sort_keys=True) for value in values)
+def _asked(earlier: Row) -> Asked:
+    return Asked(earlier["key"], earlier["question"], earlier["options"], earlier.get("labels"))
 
 
 def _answer(state: State, earlier: Row) -> Answer:
@@ -117,18 +132,13 @@ def _answer(state: State, earlier: Row) -> Answer:
         same = [
             index
             for index, choice in enumerate(question.choices)
-            if _canonical([choice.value]) == _canonical([item]) and index not in picks
+            if canonical(choice.value) == canonical(item) and index not in picks
         ]
         # Objects that JSON cannot hold may differ only in their labels.
         picks += sorted(same, key=lambda index: question.choices[index].label != label)[:1]
         texts += [] if same else [label if label and not several else str(item)]
     default = question.default
-    if (
-        texts
-        and default
-        and not default.picks
-        and _canonical([default.value]) == _canonical([value])
-    ):
+    if texts and default and not default.picks and canonical(default.value) == canonical(value):
         return default
     if any(MARK in text for text in texts):
         raise UsageError(

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ._core.protocols import Channel
     from ._desk.desk import Desk
     from ._lineage.tracer import Tracer
+    from ._log.reader import Entry
     from ._log.store import Store
     from ._replay import Replay
 
@@ -56,6 +57,7 @@ class Runtime:
         self._replay_is_set: bool = parent is not None and parent._replay_is_set
         self._job_store: Store | None = None
         self.occurrences: Counter[str] = Counter()  # of each collective key
+        self.scripted: list[Entry] = []  # what `testing.answers` gave, which is not for the log
         self._tracer: Tracer | None = None
         self._is_fork = parent is not None
         ipython = sys.modules.get("IPython")
@@ -115,7 +117,7 @@ class Runtime:
 
     @functools.cached_property
     def _origin(self) -> Origin:
-        return _launch.origin(self.shell, self._notebook, self._started_at)
+        return _launch.origin(self.shell, self._notebook, self.roots()[0], user(), self._started_at)
 
     def origin(self) -> Origin:
         cell = self.front.cell_run()

@@ -11,7 +11,7 @@ __all__ = ["answers"]
 
 @_contextlib.contextmanager
 def answers(by_key: _Mapping[str, object], *, strict: bool = False) -> _Iterator[None]:
-    """Answer questions at once, with nothing sent. The log says `decided_by: script`.
+    """Answer questions at once, with nothing sent and nothing written to the log.
 
         with hitl.testing.answers({"lr": 1e-4, "Overwrite results.csv?": False}):
             train()

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from .. import _launch
 from .._core.errors import Cancelled, Denied, HitlError, Unanswered
 from .._core.text import printable
 from . import parser
@@ -16,6 +17,7 @@ DENIED, USAGE, UNANSWERED = 1, 2, 3
 def main(arguments: Sequence[str] | None = None) -> int:
     # A scheduler's SIGTERM should cancel an open question, as any other exit does.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    _launch.is_command = True
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -33,6 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", metavar="WHEN", help="as in 12h (ago) or 2026-03-01T22:00")
     add("--until", metavar="WHEN", help="likewise")
     add("--export", type=Path, metavar="FILE", help="write them to a file that HITL_REPLAY takes")
+    shared.add_force(parser)
     shared.add_json(parser)
     shared.add_folder(parser)
 
@@ -46,7 +47,7 @@ def command(options: argparse.Namespace) -> int:
 def magic(options: argparse.Namespace) -> Decisions | None:
     entries = _chosen(options)
     if options.export is not None:
-        shared.write(options.export, shared.as_json(entries))
+        shared.write(options.export, shared.as_json(entries), force=options.force)
     elif options.json:
         shared.print_json(entries)
     else:

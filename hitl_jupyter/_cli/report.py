@@ -31,6 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", help="markdown, html or csv; else by the output's name")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to the output stream")
     add("--artifact", type=Path, action="append", default=[], metavar="PATH", help="list this too")
+    shared.add_force(parser)
     shared.add_json(parser)
     shared.add_folder(parser)
 
@@ -45,7 +46,8 @@ def magic(options: argparse.Namespace) -> None:
     by_name = "md" if suffix in ("", "txt") or options.json else suffix
     name = one_of("format", options.format or by_name, _FORMATS)
     roots = shared.roots(options)
-    entries = reader.entries(roots, _wiring.current().warn)
+    # A report is for passing on, so it has of a private question what git has.
+    entries = reader.entries(roots, _wiring.current().warn, private=False)
     if not entries:
         raise UsageError(f"There are no decisions in {roots[0]}, so there is nothing to report.")
     entries = shared.of_run(entries, options.run)
@@ -57,4 +59,6 @@ def magic(options: argparse.Namespace) -> None:
         print(text, end="")
     else:
         # Without the mark, Excel reads UTF-8 as the local code page.
-        shared.write(options.output, text, "utf-8-sig" if name == "csv" else "utf-8")
+        shared.write(
+            options.output, text, "utf-8-sig" if name == "csv" else "utf-8", force=options.force
+        )

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -40,7 +41,11 @@ def of_run(entries: list[Entry], wanted: str | None) -> list[Entry]:
         return entries
     runs = list(dict.fromkeys(entry.state.question.run for entry in entries))
     if wanted == "last" and wanted not in runs:
-        wanted = entries[-1].state.question.run
+        # Earlier releases logged the answers of `testing.answers` too.
+        real = [
+            e for e in entries if not (e.state.decision and e.state.decision.decided_by == "script")
+        ]
+        wanted = (real or entries)[-1].state.question.run
     found = [wanted] if wanted in runs else [run for run in runs if wanted in run]
     if len(found) != 1:
         problem = f"{len(found)} runs match" if found else "No run matches"
@@ -59,9 +64,27 @@ def print_json(entries: Iterable[Entry], extras: Extras = lambda _: {}) -> None:
     print(as_json(entries, extras, (sys.stdout.encoding or "").lower() != "utf-8"), end="")
 
 
-def write(path: Path, text: str, encoding: str = "utf-8") -> None:
+def add_force(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="write over another file")
+
+
+def write(path: Path, text: str, encoding: str = "utf-8", *, force: bool) -> None:
+    target, content = path.expanduser(), text.encode(encoding)
     try:
-        path.expanduser().write_bytes(text.encode(encoding))
+        if not force and target.is_file() and not _is_updated_by(target, content):
+            raise UsageError(f"{path} exists. Give another name, or --force to write over it.")
+        target.write_bytes(content)
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
     print(f"Wrote {path}")
+
+
+def _is_updated_by(path: Path, content: bytes) -> bool:
+    """Whether it is empty, or an earlier listing of the same kind, with no decision to lose."""
+    with path.open("rb") as file:
+        old = file.read(4 * len(content))
+        if file.read(1):
+            return False
+    pattern = rb"(?<![\w-])[b-df-hj-np-tv-z][b-df-hj-np-tv-z2-9]{4}-\d+"
+    ids, new_ids = (set(re.findall(pattern, each)) for each in (old, content))
+    return old in (b"", content) or (old[:6] == content[:6] and set() < ids <= new_ids)

@@ -17,6 +17,7 @@ from pathlib import Path
 from .._core import lifecycle
 from .._core.errors import HitlError, UsageError
 from .._core.model import Decision, Json, Question, State
+from .._core.sameness import Asked
 from .._desk.ticket import Ticket
 from .._log import claims, codec, files, lease, moves, reader
 from .._log.store import Store
@@ -32,6 +33,7 @@ class Seat:
 
     def __init__(self, store: Store, question: Question, occurrence: int, start: Start) -> None:
         self._store, self._start, self._own = store, start, question
+        self._seen: dict[Path, tuple[Json, float]] = {}
         digest = hashlib.sha256(f"{occurrence} {question.key}".encode()).hexdigest()[:24]
         for attempt in itertools.count():
             self._stem, self._term = store.folder.path / "collective" / f"{digest}-{attempt}", 0
@@ -83,7 +85,7 @@ class Seat:
             *([posted.state.deadline] if posted else []),
         ]
         deadline = None if None in known else max(known)
-        stood = self._path(self._term).stat().st_mtime
+        stood = self._seen[self._path(self._term)][1]
         overdue = deadline is not None and time.time() > max(deadline, stood) + _OVERDUE
         if not overdue and self._is_led():
             return False
@@ -121,7 +123,9 @@ class Seat:
             return False
         unanswered = decision is not None and decision.answer is None
         changed = self._is_other_work() or (not is_live and _difference(shared, self._own))
-        spent = bool(self._verdict(bool(is_final or unanswered or changed)))
+        spent = bool(
+            self._verdict(bool(is_final or unanswered or changed or self._is_overturned()))
+        )
         if spent and decision is None and not is_live:
             self.cancel(_superseded())
         return spent
@@ -142,8 +146,11 @@ class Seat:
         return None
 
     def _is_other_work(self) -> bool:
-        shared, own = self.question, self._own
-        return shared.text != own.text and (_has_stakes(shared) or _has_stakes(own))
+        return not Asked.of(self.question).is_same(Asked.of(self._own))
+
+    def _is_overturned(self) -> bool:
+        entry = reader.find(self._store.folder, self.question.id, warn=lambda _: None)
+        return bool(entry and entry.state.review and entry.state.review.verdict == "overturned")
 
     def _is_another_start(self, moment: float) -> bool:
         """Than the one that led at that moment."""
@@ -164,10 +171,15 @@ class Seat:
             "start": self._start.token,
             "deadline": deadline,
         }
-        return files.create_once(self._path(self._term), content)
+        if leads := files.create_once(self._path(self._term), content):
+            self._store.keep(self._path(self._term), content)
+        return leads
 
     def _leader(self) -> Json:
-        return _whole(self._path(self._term))
+        """Read once: it never changes, and `rm -rf` may take it away for a moment."""
+        if (path := self._path(self._term)) not in self._seen:
+            self._seen[path] = _whole(path), _modified(path)
+        return self._seen[path][0]
 
     def _path(self, term: int) -> Path:
         return self._stem.with_suffix(f".{term}")
@@ -184,14 +196,6 @@ def _whole(path: Path) -> Json:
 
 def _superseded() -> Decision:
     return Decision("cancelled", time.time(), reasoning="The job now asks something else.")
-
-
-def _has_stakes(question: Question) -> bool:
-    return (
-        question.kind == "confirm"
-        or not question.reversible
-        or any(choice.is_final or choice.risk == "critical" for choice in question.choices)
-    )
 
 
 def _difference(shared: Question, own: Question) -> str | None:

@@ -110,7 +110,7 @@ def _ordinal(root: Path, place: str, launch: str) -> int:
     start = f"{place}-{os.environ.get('SLURM_RESTART_COUNT', '0')}"
     number = 0
     while True:
-        path = root / ".writers" / "launches" / re.sub(r"\W", "-", f"{start}-{number}")
+        path = root / ".writers" / re.sub(r"\W", "-", f"launch-{start}-{number}")
         if files.create_once(path, {"launch": launch}) or files.read(path)["launch"] == launch:
             return number
         number += 1

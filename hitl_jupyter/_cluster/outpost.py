@@ -44,8 +44,8 @@ class Outpost:
         else:
             self._open.pop(question.id, None)
             self._told.pop(question.id, None)
-        if state.is_open and not self._spool.relay():
-            raise ChannelError(self._nobody, retry=True)
+        if not self._spool.relay():  # even once it is settled: a request that waits was not sent
+            raise ChannelError(self._nobody, retry=state.is_open)
 
     def notify(self, notice: Notice) -> None:
         name = hashlib.sha256(f"{notice.origin.started_at} {notice.key}".encode()).hexdigest()[:24]

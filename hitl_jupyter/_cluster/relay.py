@@ -57,7 +57,7 @@ class Relay:
             if request := files.read(self._spool.requests / name):
                 self._carry(name, request)
         for name in files.names(self._spool.notices):
-            self._spool.sending.mkdir(exist_ok=True)
+            files.make_folder(self._spool.sending)
             # Moved first, so that an update which is written meanwhile stays for the next look.
             (self._spool.notices / name).replace(self._spool.sending / name)
             self._pass_on(name)

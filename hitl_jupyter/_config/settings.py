@@ -66,8 +66,8 @@ class Settings(TransportSettings, GuardSettings, ArenaSettings):
         "block",
         Spec("Irreversible work always blocks.", parsers.choice("block"), "fallback.irreversible"),
     )
-    max_provisional: int = setting(
-        5,
+    max_provisional: int | None = setting(
+        None,
         Spec(
             "After this many provisional choices in a row for a key prefix, a person must answer.",
             parsers.count,

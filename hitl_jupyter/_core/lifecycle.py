@@ -156,7 +156,8 @@ def fallback(question: Question, now: float, advice: Advice | None = None) -> De
     if question.fallback == "block" or default is None or question.is_irreversible(default):
         reason = say("en", f"because_{question.must_answer or 'block'}")
         return Decision("blocked", now, reasoning=f"Nobody answered, and {reason}.")
-    reasoning = "Nobody answered, so the default was used."
+    source = f"the correction of {question.correction_of}" if question.correction_of else None
+    reasoning = f"Nobody answered, so {source or 'the default'} was used."
     if advice is not None and advice.pick is not None and advice.pick in question.safe_picks():
         reasoning = f"Nobody answered, so the arena chose. {advice.summary}"
         return Decision(

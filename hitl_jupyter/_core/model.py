@@ -63,6 +63,8 @@ class Origin:
     started_at: float = 0.0
     command: str = ""  # runs it again
     cell: int | None = None  # counts the cells run, so that a rerun can be told from a loop
+    user: str = ""
+    script: str = ""  # tells the notebook or script from others in the project, if anything can
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,8 @@ class Question:
     blocking: bool = True
     skips: bool = False  # a block leaves its cell unrun, and the run goes on
     collective: bool = False  # all ranks of a job share it
+    withheld: bool = False  # it is private, and this copy of the log has only its outline
+    correction_of: str | None = None  # the decision whose overturn gave it its default
     note: str | None = None  # ours, such as the last decision with this key
     context: tuple[Block, ...] = ()
     language: str = "en"
@@ -134,6 +138,12 @@ class Question:
     def is_final(self, answer: Answer) -> bool:
         """Whether only a known person, while the question is open, may give this answer."""
         return self.is_irreversible(answer) or self.is_critical(answer)
+
+    def may_inherit(self, corrected: Answer) -> bool:
+        """One correction is not consent to take a risky option every night."""
+        risks = [self.risk, *(self.choices[index].risk for index in corrected.picks)]
+        is_refusal = self.kind == "confirm" and not corrected.value
+        return is_refusal or not (self.is_final(corrected) or "high" in risks)
 
     @property
     def phrase(self) -> str:

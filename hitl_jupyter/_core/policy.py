@@ -20,6 +20,7 @@ SEVERITIES = {
 }
 FALLBACKS = ("provisional", "proceed", "arena", "block")
 EXTENSION = 600.0
+LONG_STREAK = 5  # provisional choices in a row that are worth a word
 _LATEST_ESCALATION = 300.0
 
 
@@ -76,10 +77,18 @@ class Streaks:
     def __init__(self) -> None:
         self._provisional: Counter[str] = Counter()
         self._blocked: set[str] = set()
+        self._told: set[str] = set()
         self._cell_run: object = None
 
     def provisional(self, key: str) -> int:
         return self._provisional[prefix(key)]
+
+    def is_news(self, key: str) -> bool:
+        """True once, when a streak has grown long."""
+        if self.provisional(key) < LONG_STREAK or prefix(key) in self._told:
+            return False
+        self._told.add(prefix(key))
+        return True
 
     def is_blocked(self, key: str, cell_run: object) -> bool:
         return cell_run == self._cell_run and prefix(key) in self._blocked
@@ -97,3 +106,4 @@ class Streaks:
     def reset(self, key: str) -> None:
         """A person has looked at this prefix."""
         self._provisional.pop(prefix(key), None)
+        self._told.discard(prefix(key))

@@ -128,6 +128,8 @@ def how(state: State) -> str:
     if decision.status == "blocked":
         because = say(language, f"because_{question.must_answer or 'block'}")
         return say(language, "by_nobody", because=because)
+    if decision.decided_by == "default" and question.correction_of:
+        return say(language, "by_correction", id=question.correction_of)
     if decision.decided_by not in ("human", None):
         return say(language, f"by_{decision.decided_by}")
     if decision.channel is None:
@@ -161,7 +163,19 @@ def verdict(state: State, outside: bool = False) -> str:
     chosen = label(state.question, state.review.answer, outside)
     blocked = state.decision is not None and state.decision.status == "blocked"
     key = "overturned_block" if blocked else state.review.verdict
-    return say(state.question.language, key, label=chosen)
+    text = say(state.question.language, key, label=chosen)
+    return f"{text} {_from_now_on(state)}".strip()
+
+
+def _from_now_on(state: State) -> str:
+    """An overturn changes what silence gives in later runs, and its author should know."""
+    question, review, decision = state.question, state.review, state.decision
+    if not (review and review.answer and review.verdict == "overturned" and decision):
+        return ""
+    inherits = question.default and question.may_inherit(review.answer) and not question.withheld
+    if not inherits or question.fallback == "block" or decision.decided_by in ("script", "replay"):
+        return ""
+    return say(question.language, "taken_later" if question.origin.script else "taken_in_this_run")
 
 
 def command(question: Question) -> str:

@@ -49,6 +49,7 @@ class Desk:
         self._on_old_review = on_old_review
         self.store, self.clock = store, clock
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self._stores = {store}
         self._open: dict[str, Ticket] = {}
         self._settled: OrderedDict[str, Ticket] = OrderedDict()
         # Also those that only their callers still hold.
@@ -172,6 +173,8 @@ class Desk:
         pause = _LOOK_OPEN if waiting else _LOOK_BUSY if self._open else _LOOK_SETTLED
         # Each open question costs a look at its claim, so very many are looked at less often.
         self._next_look = now + max(pause, _LOOK_OPEN * len(self._open) / 100)
+        for store in self._stores:
+            store.restore()
         shared = {(t.store.folder, writer_of(t.id)) for t in self._open.values() if t.store}
         for question_id, review in self._neighbours.exchange(now, shared):
             if ticket := self._ticket(question_id):
@@ -183,12 +186,16 @@ class Desk:
                 self._check(ticket)
         if self._open and now >= self._next_renewal:
             self._next_renewal = now + lease.RENEWAL
-            for store in set(map(self._store_of, self._open.values())):
+            for store in self._stores:
                 store.renew()
 
     def _check(self, ticket: Ticket) -> None:
         if winner := self._store_of(ticket).claimed(ticket.id):
             self._step(ticket, lifecycle.Claimed(winner))
+            return
+        if ticket.is_interrupted():
+            stopped = Decision("cancelled", self.clock.now(), reasoning="Interrupted.")
+            self._step(ticket, lifecycle.Settle(stopped))
             return
         # Time first: a question that is over as soon as it is asked is worth no message.
         self._step(ticket, lifecycle.Tick())
@@ -212,6 +219,7 @@ class Desk:
                     f"{MOST_OPEN:,} questions are open, which is the limit. Answer or cancel some, "
                     "or ask once with multiple=True."
                 )
+            self._stores.add(self._store_of(ticket))
             self._store_of(ticket).post(ticket.state.question)
         except Exception as error:
             ticket.posted.set_exception(error)
@@ -264,7 +272,7 @@ class Desk:
                     time.sleep(0.0005)  # so that the waiting code gets the GIL first
                 case Record(name, data):
                     try:
-                        self._store_of(ticket).record(ticket.id, name, data, now)
+                        self._store_of(ticket).record(ticket.state.question, name, data, now)
                     except HitlError as error:  # the claim, which is what counts, is safe
                         _log.warning("hitl: %s", error)
                     if name in ("decided", "reviewed"):

@@ -19,6 +19,7 @@ class Ticket:
     away: Callable[[], str | None]
     # Called on the desk's thread after each change, before waiting code goes on.
     watch: Callable[[State], None] = lambda state: None
+    is_interrupted: Callable[[], bool] = lambda: False  # for a wait that Ctrl-C cannot reach
     posted: Future[None] = field(default_factory=Future)
     decided: Future[Decision] = field(default_factory=Future)
     blocks_cell: object = False  # the cell run in which some thread waits for it

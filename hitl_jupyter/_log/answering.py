@@ -40,6 +40,8 @@ def review(entry: reader.Entry, reply: Reply, now: float, redact: Redactor) -> S
     """Confirm a decision (the action "default"), or say what it should have been."""
     state = _with_parser(replace(entry.state, redact=redact), redact)
     question = state.question
+    if question.withheld and reply.action != "default":
+        raise UsageError(f"{question.id} is private, and its options are not in this copy.")
     if not state.is_reviewable:
         kind = "a secret" if question.secret else entry.status
         raise UsageError(f"{question.id} is {kind}, so there is no decision to review.")
@@ -66,8 +68,8 @@ def _with_parser(state: State, redact: Redactor) -> State:
 def log(run: RunFolder, state: State, record: Record, now: float) -> None:
     """Add an event to another process's run, in a journal of its own, and pass a review on."""
     question_id = state.question.id
-    visitor = journal.Journal(f"guest-{uuid.uuid4().hex[:8]}")
-    visitor.append(run, question_id, record.event, record.data, now)
+    guest = f"guest-{uuid.uuid4().hex[:8]}"
+    journal.append(run, guest, state.question, record.event, record.data, now)
     if isinstance(record.data, Review):
         memory.note(run.path.parent, state)
         mail.send(run, question_id, record.data)

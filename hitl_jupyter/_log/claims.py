@@ -8,7 +8,7 @@ after moving, so at least one of them sees the other.
 import contextlib
 import time
 
-from .._core.model import Decision
+from .._core.model import Decision, Json
 from . import codec, files, moves
 from .layout import RunFolder, writer_of
 
@@ -47,15 +47,18 @@ def withdraw(run: RunFolder, question_id: str) -> Decision | None:
     Returns the decision of anyone who came first.
     """
     with contextlib.suppress(OSError):
-        run.claims.mkdir(parents=True, exist_ok=True)
+        files.make_folder(run.claims)
         files.link_once(moves.posting(run, question_id), run.claim(question_id))
     winner = _read(run, question_id)
     return None if winner is None or winner.reasoning is _WITHDRAWN else winner
 
 
+def content(question_id: str, decision: Decision) -> dict[str, Json]:
+    return {"v": codec.VERSION, "id": question_id, **codec.dump_result(decision)}
+
+
 def _make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
-    claim = {"v": codec.VERSION, "id": question_id, **codec.dump_result(decision)}
-    if files.create_once(run.claim(question_id), claim):
+    if files.create_once(run.claim(question_id), content(question_id, decision)):
         return decision
     # Without hard links, the winner may not have filled it in yet.
     for _ in range(50):

@@ -60,6 +60,8 @@ def load_decision(data: Json) -> Decision:
 
 
 def load_review(data: Json) -> Review:
+    if data["verdict"] not in ("confirmed", "overturned"):
+        raise ValueError(data["verdict"])
     return _build(Review, data, at=load_time(data["at"]), answer=_answer(data["answer"]))
 
 

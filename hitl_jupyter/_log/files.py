@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import os
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .._core.model import Json
+
+# Whatever the umask, nobody else may write: a file here can answer a question.
+PRIVATE, READABLE = 0o600, 0o644
 
 
 def encode(data: Json) -> bytes:
@@ -47,6 +51,13 @@ def remove(path: Path) -> None:
         path.unlink()
 
 
+def make_folder(folder: Path) -> None:
+    """For the owner alone. `mkdir` would give missing parents the umask's mode."""
+    if not folder.parent.exists():
+        make_folder(folder.parent)
+    folder.mkdir(mode=0o700, exist_ok=True)
+
+
 def replace(path: Path, data: Json) -> None:
     """Write a file so that no reader sees part of it."""
     temporary = _beside(path)
@@ -58,9 +69,9 @@ def replace(path: Path, data: Json) -> None:
         raise
 
 
-def append(path: Path, line: bytes, *, durable: bool = True) -> None:
+def append(path: Path, line: bytes, *, durable: bool = True, mode: int = PRIVATE) -> None:
     """Add a line. The file is opened each time, since git may have replaced it."""
-    _write(path, line, "ab", durable=durable)
+    _write(path, line, "ab", durable=durable, mode=mode)
 
 
 def create_once(path: Path, data: Json) -> bool:
@@ -88,7 +99,7 @@ def link_once(source: Path, path: Path) -> bool:
     except OSError:
         # Where there are no links, an empty file takes the name and the whole one replaces it.
         try:
-            path.touch(exist_ok=False)
+            path.touch(PRIVATE, exist_ok=False)
         except FileExistsError:
             return False
         try:
@@ -114,12 +125,15 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{os.urandom(16).hex()}.tmp")
 
 
-def _write(path: Path, content: bytes, mode: str, *, durable: bool) -> None:
+def _write(path: Path, content: bytes, how: str, *, durable: bool, mode: int = PRIVATE) -> None:
+    def opened() -> io.FileIO:
+        return io.FileIO(path, how, opener=lambda name, flags: os.open(name, flags, mode))
+
     try:
-        file = path.open(mode, buffering=0)
+        file = opened()
     except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open(mode, buffering=0)
+        make_folder(path.parent)
+        file = opened()
     with file:
         start = file.tell()
         try:
@@ -132,6 +146,6 @@ def _write(path: Path, content: bytes, mode: str, *, durable: bool) -> None:
             # On a full disk, leave no half line to spoil the next and no half claim to win.
             with contextlib.suppress(OSError):
                 file.truncate(start)
-            if mode == "xb":
+            if how == "xb":
                 remove(path)
             raise

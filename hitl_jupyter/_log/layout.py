@@ -48,6 +48,10 @@ def reservation(root: Path, writer: str) -> Path:
     return root / ".writers" / writer
 
 
+def memories(root: Path) -> Path:
+    return root / ".writers" / "keys"
+
+
 def is_writer(root: Path, name: str) -> bool:
     return files.exists(reservation(root, name)) or files.exists(index_entry(name))
 
@@ -75,8 +79,14 @@ class RunFolder:
     def journal(self, writer: str) -> Path:
         return within(self.path, f"{writer}.jsonl")
 
-    def journals(self) -> list[Path]:
-        return [self.path / name for name in files.names(self.path) if name.endswith(".jsonl")]
+    def private_journal(self, writer: str) -> Path:
+        return self.path / f"{writer}.private"
+
+    def journals(self, *, private: bool = True) -> list[Path]:
+        """The private ones first, where they are this user's."""
+        paths = [self.path / name for name in files.names(self.path)]
+        own = [p for p in paths if private and p.suffix == ".private" and os.access(p, os.R_OK)]
+        return own + [path for path in paths if path.suffix == ".jsonl"]
 
     def posting(self, question_id: str) -> Path:
         return self.open_questions / f"{question_id}.json"

@@ -43,8 +43,11 @@ def holder(pid: int) -> dict[str, Json]:
 
 
 def is_held(owner: Json, path: Path) -> bool:
-    """On the owner's machine the process itself tells, even when it is stopped or stalled."""
-    if (owner["machine"], owner["user"]) == (_machine(), _user()):
+    """On the owner's machine the process itself tells, even when it is stopped or stalled.
+
+    `owner` is None where the file is another user's, and only its age can be read.
+    """
+    if owner and (owner["machine"], owner["user"]) == (_machine(), _user()):
         birth = _birth(owner["pid"])
         return birth is not None and abs(birth - owner["birth"]) < 2
     try:

@@ -1,73 +1,94 @@
-"""What was last decided under each key, kept apart so that asking need not read the log."""
+"""What was last decided under each key, kept apart so that asking need not read the log.
+
+Each user's notebook or script has a memory of its own.
+"""
 
 import contextlib
 import hashlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from .._core.model import Decision, Json, Question, Review, State
-from . import codec, files
+from .._core.sameness import Asked
+from . import codec, files, layout
+
+_KEPT = 200  # corrections under one key
+
+
+@dataclass(frozen=True)
+class Correction:
+    """It holds until a person answers that question again."""
+
+    id: str  # of the decision that was overturned
+    asked: Asked
+    review: Review
+    defaults: list[Json]  # the code's own, then any earlier corrections
+
+    def serves(self, question: Question) -> bool:
+        """Not after the code's default has been edited."""
+        default = question.default
+        is_edited = default is not None and self.defaults and default.value not in self.defaults
+        return self.asked.is_same(Asked.of(question)) and not is_edited
 
 
 @dataclass(frozen=True)
 class Memory:
     previous: Decision | None = None
-    correction: Review | None = None  # holds until a person answers that key again
-    # What the corrected question was: other experiments in the folder may use its key.
-    source: str = ""
-    text: str = ""
-    defaults: tuple[Json, ...] = ()  # the code's own, then any earlier corrections
-
-    def is_about(self, question: Question) -> bool:
-        """Not after the code's default has been edited, nor for another file's other question."""
-        default, source = question.default, question.origin.source
-        if default is not None and self.defaults and default.value not in self.defaults:
-            return False
-        return question.text == self.text or not (source and self.source) or source == self.source
+    corrections: tuple[Correction, ...] = ()  # oldest first
 
 
-def recall(root: Path, key: str) -> Memory:
-    stored = files.read(_path(root, key))
+def recall(root: Path, question: Question) -> Memory:
+    stored = files.read(_path(root, question))
     try:
-        previous, correction = stored["previous"], stored["correction"]
-        return Memory(
-            previous and codec.load_decision(previous),
-            correction and codec.load_review(correction),
-            stored.get("source", ""),
-            stored.get("text", ""),
-            tuple(stored.get("defaults", ())),
+        corrections = (
+            Correction(c["id"], Asked(**c["asked"]), codec.load_review(c["review"]), c["defaults"])
+            for c in stored["corrections"]
         )
+        previous = stored["previous"] and codec.load_decision(stored["previous"])
+        return Memory(previous, tuple(corrections))
     except (AttributeError, KeyError, TypeError, ValueError):
         return Memory()
 
 
 def note(root: Path, state: State) -> None:
     """Call with each decision and each review. It is only a convenience, so it never raises."""
-    decision, review, name = state.decision, state.review, state.question.id
+    decision = state.decision
     if decision is None or decision.decided_by in ("script", "replay"):
         return
-    path = _path(root, state.question.key)
-    stored = files.read(path)
-    stored = {"previous": None, "correction": None} | (stored if isinstance(stored, dict) else {})
-    if review is None and decision.answer is not None:
-        stored["previous"] = codec.dump_result(decision)
-        if decision.decided_by == "human":
-            stored["correction"] = None
-    elif review is None:
+    before = recall(root, state.question)
+    if (after := _updated(before, state, decision)) == before:
         return
-    elif review.verdict == "overturned":
-        question, earlier = state.question, recall(root, state.question.key)
-        defaults = [question.default.value] if question.default else []
-        if (last := earlier.correction) and last.answer and defaults == [last.answer.value]:
-            defaults = [*earlier.defaults, *defaults] if earlier.defaults else []
-        stored |= {"correction": codec.dump_result(review), "corrected": name, "defaults": defaults}
-        stored |= {"source": question.origin.source, "text": question.text}
-    elif stored.get("corrected") == name:
-        stored["correction"] = None
+    corrections = [
+        {**vars(each), "asked": asdict(each.asked), "review": codec.dump_result(each.review)}
+        for each in after.corrections[-_KEPT:]
+    ]
+    previous = after.previous and codec.dump_result(after.previous)
     with contextlib.suppress(OSError):
-        files.replace(path, stored)
+        files.replace(
+            _path(root, state.question), {"previous": previous, "corrections": corrections}
+        )
 
 
-def _path(root: Path, key: str) -> Path:
-    # Beside the reservations, which git ignores.
-    return root / ".writers" / "keys" / hashlib.sha256(key.encode()).hexdigest()[:32]
+def _updated(memory: Memory, state: State, decision: Decision) -> Memory:
+    question, review, asked = state.question, state.review, Asked.of(state.question)
+    others = tuple(each for each in memory.corrections if not each.asked.is_same(asked))
+    if review is None:
+        if decision.answer is None:
+            return memory
+        return Memory(decision, others if decision.decided_by == "human" else memory.corrections)
+    if review.verdict != "overturned":
+        kept = tuple(each for each in memory.corrections if each.id != question.id)
+        return replace(memory, corrections=kept)
+    # If its default was itself a correction, the code's own is known only from that one.
+    earlier = next((each.defaults for each in memory.corrections if each not in others), [])
+    defaults = [question.default.value] if question.default else []
+    if question.correction_of:
+        defaults = earlier and [*earlier, *defaults]
+    return replace(memory, corrections=(*others, Correction(question.id, asked, review, defaults)))
+
+
+def _path(root: Path, question: Question) -> Path:
+    # Where the notebook cannot be named, only the same run is sure to be the same code.
+    origin = question.origin
+    owner = repr([origin.user, origin.script or question.run, question.key])
+    return layout.memories(root) / hashlib.sha256(owner.encode()).hexdigest()[:32]

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .._core.errors import HitlError
-from .._core.model import Advice, Delivery, Json, Question, State
+from .._core.model import Advice, Answer, Decision, Delivery, Json, Question, State
 from . import claims, codec, files, layout, lease, moves
 from .layout import RunFolder
 
 Warn = Callable[[str], None]
 _LOST = "(the question's line is damaged)"
-_DAMAGE = (AttributeError, KeyError, OverflowError, TypeError, ValueError, RecursionError)
+_DAMAGE = (AttributeError, LookupError, OverflowError, TypeError, ValueError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -23,22 +22,35 @@ class Entry:
     state: State
     run: RunFolder
     abandoned: bool = False
+    taken_by: tuple[str, ...] = ()  # later questions that silence settled with its correction
 
     @property
     def status(self) -> str:
-        if self.state.decision is not None:
-            return self.state.decision.status
-        return "abandoned" if self.abandoned else "pending"
+        if self.abandoned:
+            return "abandoned"
+        return self.state.decision.status if self.state.decision else "pending"
 
 
-def entries(roots: Iterable[Path], warn: Warn) -> list[Entry]:
-    """Every question in these log folders, oldest first."""
+def entries(roots: Iterable[Path], warn: Warn, *, private: bool = True) -> list[Entry]:
+    """Every question in these log folders, oldest first. Without `private`, as git has them."""
     runs = [run for root in roots for run in layout.runs(root)]
-    return _fold(((run, path) for run in runs for path in run.journals()), warn)
+    found = _fold(((run, path) for run in runs for path in run.journals(private=private)), warn)
+    takers: dict[str, list[str]] = {}
+    for state in (entry.state for entry in found if entry.state.question.correction_of):
+        if state.used or (state.decision and state.decision.decided_by == "default"):
+            takers.setdefault(state.question.correction_of or "", []).append(state.question.id)
+    return [
+        replace(entry, taken_by=tuple(ids))
+        if (ids := takers.get(entry.state.question.id))
+        else entry
+        for entry in found
+    ]
 
 
 def journal(path: Path, warn: Warn) -> list[Entry]:
-    return _fold([(RunFolder(path.parent), path)], warn)
+    run = RunFolder(path.parent)
+    private = [each for each in run.journals() if each == run.private_journal(path.stem)]
+    return _fold([(run, each) for each in [*private, path]], warn)
 
 
 def log_folder(folder: Path) -> Path:
@@ -69,11 +81,11 @@ def posted(run: RunFolder, question_id: str) -> Entry | None:
 
 
 def find(run: RunFolder, question_id: str, warn: Warn) -> Entry | None:
-    if entry := posted(run, question_id):
+    if (entry := posted(run, question_id)) and entry.status == "pending":
         return entry
     homes = moves.homes(run, layout.writer_of(question_id))
     found = _fold(((home, path) for home in homes for path in home.journals()), warn, question_id)
-    return found[0] if found else None
+    return found[0] if found else entry
 
 
 def with_context(entry: Entry) -> Entry:
@@ -90,6 +102,7 @@ def _fold(
     states: dict[str, State] = {}
     homes: dict[str, RunFolder] = {}
     early: list[tuple[RunFolder, str, Json]] = []  # another process's journal may be read first
+    whole: set[str] = set()  # private questions whose outlines are not needed
 
     def take(place: str, line: Json) -> None:
         try:
@@ -99,7 +112,11 @@ def _fold(
 
     for run, path in journals:
         for place, line in _lines(path, warn, only):
+            if line.get("outline") and line["id"] in whole:
+                continue
             if line["event"] == "asked":
+                if path.suffix == ".private":
+                    whole.add(line["id"])
                 try:
                     states.setdefault(line["id"], _asked(line["question"]))
                     homes[line["id"]] = run
@@ -143,17 +160,28 @@ def _lines(path: Path, warn: Warn, only: str | None) -> Iterator[tuple[str, Json
                 warn(f"{path}:{number}: skipped {kind} line.")
                 continue
             if newer:
-                raise HitlError(
-                    f"{path}:{number} has log format {line['v']}, and this release reads up to "
-                    f"{codec.VERSION}. Upgrade hitl-jupyter to read it."
+                warn(
+                    f"{path}: skipped what is in log format {line['v']}, since this release reads "
+                    f"up to {codec.VERSION}. Upgrade hitl-jupyter to read it."
                 )
-            if only in (None, line["id"]):
+            elif only in (None, line["id"]):
                 yield f"{path}:{number}", line
 
 
 def _asked(data: Json) -> State:
     deadline = None if data["deadline"] is None else codec.load_time(data["deadline"])
-    return State(codec.load_question(data), deadline)
+    question = codec.load_question(data)
+    _check(question, question.default)
+    return State(question, deadline)
+
+
+def _check(question: Question, answer: Answer | None) -> None:
+    if (
+        answer
+        and question.text != _LOST
+        and not set(answer.picks) <= {*range(len(question.choices))}
+    ):
+        raise ValueError("no such option")
 
 
 def _delivery(data: Json) -> Delivery:
@@ -168,7 +196,9 @@ def _apply(state: State, line: Json) -> State:
         state = replace(state, seen=state.seen | {line["reply"]})
     match line["event"]:
         case "decided" if state.decision is None:
-            return replace(state, decision=codec.load_decision(line))
+            decision = codec.load_decision(line)
+            _check(state.question, decision.answer)
+            return replace(state, decision=decision)
         case "delivery" if (delivery := _delivery(line)) not in state.deliveries:
             remote = tuple(
                 {*state.remote, delivery.channel} - {"console", "dialog", "inbox", "terminal"}
@@ -187,6 +217,7 @@ def _apply(state: State, line: Json) -> State:
             )
         case "reviewed":
             review = codec.load_review(line)
+            _check(state.question, review.answer)
             if state.review is None or review.at >= state.review.at:
                 return replace(state, review=review)
     return state
@@ -199,11 +230,14 @@ def _completed(state: State, run: RunFolder) -> Entry:
     run = moves.present(run, state.question.id)
     path = moves.posting(run, state.question.id)
     try:
-        held = lease.is_held(files.read(path)["owner"], path)
+        held = lease.is_held((files.read(path) or {}).get("owner"), path)
     except _DAMAGE:
         held = False
     decision = claims.read(run, state.question.id)
-    return Entry(replace(state, decision=decision), run, abandoned=not held and not decision)
+    abandoned = not held and not decision
+    if abandoned and state.used:  # the code went on with the default, as if it had exited
+        decision = Decision("cancelled", state.question.asked_at, reasoning="The process died.")
+    return Entry(replace(state, decision=decision), run, abandoned)
 
 
 def _in_order(found: Iterable[Entry]) -> list[Entry]:

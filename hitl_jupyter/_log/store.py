@@ -7,20 +7,28 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from .._core.errors import HitlError
 from .._core.model import Decision, Json, Question
 from .._core.times import to_iso
-from . import claims, codec, files, layout, lease, moves, reader
-from .journal import Data, Journal
+from . import claims, codec, files, folders, journal, layout, lease, moves, reader
+from .journal import Data
 from .layout import RunFolder
 
 T = TypeVar("T")
 # No vowels, so no words; nothing that reads as something else.
 _ALPHABET = "bcdfghjkmnpqrstvwxz23456789"
+_SHARED = 200  # files kept for other ranks, who are never far behind
+
+
+@dataclass
+class _Posted:
+    question: Question
+    data: Json
+    events: list[tuple[str, Data, float]] = field(default_factory=list)
 
 
 class Store:
@@ -32,7 +40,9 @@ class Store:
         self._spare, self._warn = spare, warn
         self._lock = threading.RLock()
         self._serials = itertools.count(1)
-        self._posted: dict[str, tuple[Question, Json]] = {}
+        self._posted: dict[str, _Posted] = {}
+        self._shared: dict[Path, Json] = {}
+        self._journal_size = 0
         self._fixed_run = run
         self.root, self.roots = root, [root]
         self.writer = self.run = ""
@@ -47,33 +57,59 @@ class Store:
 
     def post(self, question: Question) -> None:
         """Log a question and let other processes see that it is open."""
-        data = codec.dump_question(question)
+        posted = _Posted(question, codec.dump_question(question))
         try:
-            self._safely(lambda: self._post(question, data))
+            self.restore()
+            self._safely(lambda: self._post(posted))
         except HitlError:
             self._unpost(question.id)
             raise
-        self._posted[question.id] = question, data
+        self._posted[question.id] = posted
 
-    def record(self, question_id: str, event: str, data: Data, at: float) -> None:
+    def record(self, question: Question, event: str, data: Data, at: float) -> None:
         try:
-            self._safely(lambda: self._append(question_id, event, data, at))
+            self.restore()
+            self._safely(lambda: self._append(question, event, data, at))
         finally:
             if event == "decided":  # without the line, readers still have the claim
-                self._unpost(question_id)
-        if question_id in self._posted and event in ("extended", "delivery"):
+                self._unpost(question.id)
+        if (posted := self._posted.get(question.id)) is None:
+            return
+        posted.events.append((event, data, at))
+        if event in ("extended", "delivery"):
             # The posting is all that `hitl pending` reads, so it is kept current.
             assert isinstance(data, dict)
-            question, posted = self._posted[question_id]
             if event == "extended":
-                posted["deadline"] = data["deadline"]
+                posted.data["deadline"] = data["deadline"]
             else:
-                posted.setdefault("deliveries", []).append({"at": to_iso(at), **data})
-            self._safely(lambda: self._publish(question, posted))
+                posted.data.setdefault("deliveries", []).append({"at": to_iso(at), **data})
+            self._safely(lambda: self._publish(posted))
+
+    def keep(self, path: Path, data: Json) -> None:
+        """Have `restore` put this file back too, since other ranks go by it."""
+        with self._lock:
+            self._shared[path] = data
+            if len(self._shared) > _SHARED:
+                del self._shared[next(iter(self._shared))]
+
+    def restore(self) -> None:
+        """Write again what is still needed, if `rm -rf` or git has taken it away."""
+        with self._lock, contextlib.suppress(OSError):  # the write that follows will say why
+            if not (self._posted or self._shared) or self._is_intact():
+                return
+            self._prepare()
+            for path, data in self._shared.items():
+                files.create_once(path, data)
+            self._journal_size = 0
+            for posted in self._posted.values():
+                self._post(posted)
+                for event in posted.events:
+                    self._append(posted.question, *event)
 
     def claim(self, question_id: str, decision: Decision) -> Decision:
         """The decision that won: this very object if it did."""
         try:
+            self.restore()
             return self._safely(lambda: claims.make(self.folder, question_id, decision))
         except HitlError:
             # An answer can be given again. Otherwise the caller gives up on the question, and
@@ -98,17 +134,30 @@ class Store:
 
     def renew(self) -> None:
         """Extend the lease on each open question."""
-        for question, data in list(self._posted.values()):
-            try:
-                os.utime(self.folder.posting(question.id))
-            except OSError:  # a clean-up may have taken the folder
-                with contextlib.suppress(OSError):
-                    self._post(question, data)
+        for posted in list(self._posted.values()):
+            with contextlib.suppress(OSError):
+                try:
+                    os.utime(self.folder.posting(posted.question.id))
+                except FileNotFoundError:
+                    self._publish(posted)
 
     def close(self) -> None:
+        self.restore()
         files.remove(layout.index_entry(self.writer))
 
+    def _is_intact(self) -> bool:
+        postings = (self.folder.posting(name) for name in self._posted)
+        samples = [*itertools.islice(postings, 1), *itertools.islice(reversed(self._shared), 1)]
+        return all(map(files.exists, samples)) and self._size() >= self._journal_size
+
+    def _size(self) -> int:
+        try:
+            return self.folder.journal(self.writer).stat().st_size
+        except FileNotFoundError:
+            return 0
+
     def _reserve(self) -> None:
+        folders.share(self.root)
         while not self.writer:
             name = secrets.choice(_ALPHABET[:19]) + "".join(
                 secrets.choice(_ALPHABET) for _ in "1234"
@@ -120,32 +169,34 @@ class Store:
         self._prepare()
 
     def _prepare(self) -> None:
-        self.folder.claims.mkdir(parents=True, exist_ok=True)  # a full disk may refuse it later
+        folders.share(self.root)
+        folders.prepare(self.folder)
         if not (reserved := layout.reservation(self.root, self.writer)).exists():
             files.create_once(reserved, {"run": self.run})
-        # One for each folder of ours, since the root may be a folder of the user's.
-        for folder, rules in ((self.folder.path, layout.GITIGNORE), (reserved.parent, "*\n")):
-            ignore = folder / ".gitignore"
-            if not (ignore.exists() and ignore.stat().st_size):  # a full disk leaves it empty
-                ignore.write_text(rules)
         with contextlib.suppress(OSError):  # the index is a convenience
             files.replace(layout.index_entry(self.writer), {"folder": str(self.folder.path)})
 
-    def _post(self, question: Question, data: Json) -> None:
+    def _post(self, posted: _Posted) -> None:
+        question = posted.question
         if not self.folder.claims.exists():
             self._prepare()
         if question.context and not question.private:
             files.replace(self.folder.context(question.id), list(map(asdict, question.context)))
         # Posted first, so that no reader finds a live question without its lease.
-        self._publish(question, data)
-        self._append(question.id, "asked", {"question": data}, question.asked_at)
+        self._publish(posted)
+        self._append(question, "asked", {"question": posted.data}, question.asked_at)
 
-    def _publish(self, question: Question, data: Json) -> None:
-        posting = {"question": data, "owner": lease.holder(os.getpid())}
-        files.replace(self.folder.posting(question.id), posting)
+    def _publish(self, posted: _Posted) -> None:
+        posting = {"question": posted.data, "owner": lease.holder(os.getpid())}
+        files.replace(self.folder.posting(posted.question.id), posting)
 
-    def _append(self, question_id: str, event: str, data: Data, at: float) -> None:
-        Journal(self.writer).append(self.folder, question_id, event, data, at)
+    def _append(self, question: Question, event: str, data: Data, at: float) -> None:
+        if not self.folder.claims.exists():  # without its .gitignore, git would add everything
+            self._prepare()
+        journal.append(self.folder, self.writer, question, event, data, at)
+        self._journal_size = self._size()
+        if question.collective and event == "decided" and isinstance(data, Decision):
+            self.keep(self.folder.claim(question.id), claims.content(question.id, data))
 
     def _unpost(self, question_id: str) -> None:
         self._posted.pop(question_id, None)
@@ -177,12 +228,13 @@ class Store:
             except OSError:
                 if not moves.has_moved(self.writer):
                     raise
-        self.root = spare
+        files.make_folder(spare)
+        self.root, self._journal_size = spare, 0
         self.roots.append(spare)
         self._reserve()
         self._warn(f"{problem}, so the log goes to {spare}.")
-        for question, data in list(self._posted.values()):
-            self._post(question, data)
+        for posted in list(self._posted.values()):
+            self._post(posted)
 
 
 def _cause(error: OSError) -> str:

@@ -6,6 +6,7 @@ import contextlib
 import signal
 import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -133,7 +134,7 @@ class KernelFront(Front):
         if (desk := self._runtime.started_desk) is None:
             return
         # Ctrl-C reaches only the main thread, and a worker may be the one that waits.
-        if isinstance(getattr(result, "error_in_exec", None), KeyboardInterrupt):
+        if isinstance(getattr(result, "error_in_exec", None), KeyboardInterrupt | CancelledError):
             for ticket in desk.open_tickets:
                 if ticket.blocks_cell == self._cell_runs:
                     desk.cancel(ticket, "Interrupted.")

@@ -17,7 +17,7 @@ def in_language(entry: Entry, language: str) -> State:
 
 
 def status(entry: Entry) -> str:
-    return present.status(entry.state) if entry.state.decision else entry.status
+    return entry.status if entry.abandoned or entry.state.is_open else present.status(entry.state)
 
 
 def summary(entries: Sequence[Entry], language: str) -> str:
@@ -62,7 +62,10 @@ def verdict(entry: Entry, language: str) -> str:
     if review is None:
         return ""
     note = f" “{review.note}”" if review.note else ""
-    return present.verdict(in_language(entry, language)) + note
+    taken = f" {say(language, 'taken_by', ids=', '.join(entry.taken_by[-5:]))}" * bool(
+        entry.taken_by
+    )
+    return present.verdict(in_language(entry, language)) + note + taken
 
 
 def cells(entry: Entry, history: History) -> list[Cell] | None:

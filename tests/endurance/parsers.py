@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.questions import state_of
 
-from hitl_jupyter import Decisions, HitlError, UsageError
+from hitl_jupyter import Decisions, UsageError
 from hitl_jupyter._channels.feishu import frames
 from hitl_jupyter._channels.inbox import lines
 from hitl_jupyter._cli import parser, shared
@@ -63,8 +63,6 @@ def journal(data):
         entries = reader.journal(path, lambda warning: None)
         assert len(json.loads(shared.as_json(entries))) == len(entries)
         assert repr(Decisions(entries)) and Decisions(entries)._repr_html_()
-    except HitlError as error:
-        assert "Upgrade" in str(error)
     finally:
         shutil.rmtree(folder)
 

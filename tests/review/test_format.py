@@ -57,10 +57,19 @@ def test_a_decision_outlives_the_loss_of_its_question(journal, run):
     ]
 
 
-def test_a_newer_version_asks_for_an_upgrade(journal, run):
-    journal.write_text(f'{{"v": {codec.VERSION + 1}}}\n')
-    result = run.hitl("log")
-    assert (result.returncode, "Upgrade hitl-jupyter" in result.stderr) == (2, True)
+def test_a_newer_version_costs_only_its_lines_and_asks_for_an_upgrade(journal, run):
+    before = run.json("log")
+    journal.write_bytes(b'{"v": %d}\n' % (codec.VERSION + 1) * 2 + journal.read_bytes())
+    result = run.hitl("log", "--json")
+    assert (json.loads(result.stdout), result.stderr.count("Upgrade hitl-jupyter")) == (before, 1)
+
+
+def test_a_value_that_a_later_release_added_is_shown_as_it_stands(journal, run):
+    text = journal.read_text("utf-8").replace('"status": "answered"', '"status": "delegated"')
+    journal.write_text(text.replace('"decided_by": "human"', '"decided_by": "deputy"'), "utf-8")
+    for command in (["log"], ["review", "--all"], ["report"], ["report", "--format", "html"]):
+        result = run.hitl(*command)
+        assert (result.returncode, "delegated" in result.stdout.lower()) == (0, True), result
 
 
 json_values = (

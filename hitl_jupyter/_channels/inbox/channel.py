@@ -99,7 +99,7 @@ class Inbox:
         """Of two answers that were saved together, the first is no more meant than the second."""
         rivals: dict[str, list[Line]] = {}
         for line in fresh:
-            if line.question_id in self._states and not line.is_command:
+            if line.question_id and line.question_id in self._states and not line.is_command:
                 rivals.setdefault(line.question_id, []).append(line)
         for name, found in rivals.items():
             if self._states[name].is_open and len({plain(line.text) for line in found}) > 1:

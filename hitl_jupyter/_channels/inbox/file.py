@@ -55,7 +55,7 @@ class InboxFile:
         self.refresh()
         text = (text if self._ends_line else f"\n{text}").replace("\n", self._newline)
         data, before = text.encode(self._encoding, "replace"), self.version()
-        with open(self.path, "ab", opener=lambda *how: os.open(*how, 0o600)) as file:
+        with open(self.path, "ab", opener=lambda name, how: os.open(name, how, 0o600)) as file:
             file.write(data)
         # If nobody else wrote meanwhile, a long inbox need not be parsed again.
         after = self.version()

@@ -83,9 +83,8 @@ def read(
             headings.append(heading)
         elif _QUOTED.match(line):
             current = None
-        elif (
-            _UNTICKED.match(line)
-            or _FIELD.fullmatch(line.lstrip(" #").translate(_NARROW))
+        elif _UNTICKED.match(line) or (
+            _FIELD.fullmatch(line.lstrip(" #").translate(_NARROW))
             and (is_set_aside or line.lstrip().startswith("#"))
         ):
             continue

@@ -84,9 +84,9 @@ class Names:
             return {mark} | named | self._pieces.get(_key(bare), set())
         if named:
             return named
-        if line := re.fullmatch(r"\(?([a-z]+|\d+(?!\.\d)) ?[-.):、·] ?(.+)", word):
-            if (mark := self._marks.get(line[1], -1)) in self.whole(line[2]):
-                return {mark}
+        line = re.fullmatch(r"\(?([a-z]+|\d+(?!\.\d)) ?[-.):、·] ?(.+)", word)
+        if line and (mark := self._marks.get(line[1], -1)) in self.whole(line[2]):
+            return {mark}
         if (meaning := yes_or_no(word)) is not None and self._senses[meaning]:
             return self._senses[meaning]
         if (place := self._place(word)) is not None:

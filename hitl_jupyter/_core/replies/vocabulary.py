@@ -7,7 +7,8 @@ def _any(english: str, chinese: str) -> str:
 
 # What may come before a choice, in this order. The third says outright that it is one.
 LEADS = (
-    r"(?:ok|okay|yes|yeah|sure|well|hmm+)(?:, ?| )|好的?, ?|(?:no|nah|不), ?(?=use |try |go |用|选|改)",
+    r"(?:ok|okay|yes|yeah|sure|well|hmm+)(?:, ?| )|好的?, ?"
+    r"|(?:no|nah|不), ?(?=use |try |go |用|选|改)",
     r"(?:(?:please|let'?s|i think|i guess|i'd|i would|i'll|i|we should|we'll|we|just|then|only) "
     r"|请|我们?|觉得|认为|那|就|还是|直接){1,3}",
     r"(?:use|try|pick|choose|select|take|prefer|want|say|do|so|go (?:with|for)|going with"
@@ -19,7 +20,8 @@ VERB = 2
 # What may come after it, from the outside in. The last is praise.
 TRAILS = (
     r"(?:,? (?:please|pls|thanks|thank you)|,? ?谢谢)$",
-    r"(?: (?:for now|this time|then|it is|to me|for me|instead)|吧|就行了?|就好了?|就可以了?|试试)$",
+    r"(?: (?:for now|this time|then|it is|to me|for me|instead)"
+    r"|吧|就行了?|就好了?|就可以了?|试试)$",
     r"(?: (?:one|option|value)|那个|这个|的来?|来)$",
     r"(?: (?:is|seems|looks|sounds) (?:the )?(?:fine|good|best|better|safer|right|ok)"
     r"|(?:更|最|比较)?(?:好|稳|合适)一?[点些]?|可以)$",
@@ -69,7 +71,8 @@ CONDITION = _any(
     r"if|iff|unless|until|till|but|however|though|although|except|otherwise|else|provided"
     r"|providing|assuming|as (?:long|soon) as|in case|depend\w*|pending|subject to|later|tomorrow"
     r"|tonight|not (?:yet|now)|hold (?:on|off)|make sure|first$|^(?:only|wait)",
-    "如果|要是|假如|若|除非|但|不过|可是|否则|不然|的话|前提|只要|只有|仅|等|先|明天|稍后|待会|除了",
+    "如果|要是|假如|若|除非|但|不过|可是|否则|不然|的话|前提|只要|只有"
+    "|仅|等|先|明天|稍后|待会|除了",
 )
 # These set a condition too, unless the sentence is about the past.
 TIMING = _any("after|afterwards|before|when|whenever|once|while", "之?后|之前|以前|时候")

@@ -66,6 +66,11 @@ WORDS = {
         "运行提问过于频繁，有 {count} 个问题未单独发送卡片。它们的期限仍然有效："
         "请查看 hitl pending 和 hitl review。最近的问题：",
     ),
+    "long_streak": (
+        "{count} questions in a row under “{prefix}” went unanswered. The run goes on with "
+        "provisional choices: see hitl review.",
+        "“{prefix}”下已连续 {count} 个问题无人回答。运行将继续使用暂定选择：请查看 hitl review。",
+    ),
     "job_limit": (
         "The SLURM job ends too soon for ten more minutes.",
         "SLURM 作业即将结束，无法再延长十分钟。",
@@ -157,6 +162,10 @@ WORDS = {
     "by_person": ("by {who} in {channel}", "由 {who} 在{channel}中决定"),
     "by_someone": ("in {channel}", "在{channel}中决定"),
     "by_default": ("nobody answered, so the default was used", "无人回答，已使用默认值"),
+    "by_correction": (
+        "nobody answered, so your correction of {id} was used",
+        "无人回答，已使用你对 {id} 的更正",
+    ),
     "by_arena": ("nobody answered, so a panel of models chose", "无人回答，由模型评审团选择"),
     "by_script": ("from hitl.testing.answers", "来自 hitl.testing.answers"),
     "by_replay": ("from an earlier run's log", "来自之前运行的日志"),
@@ -170,6 +179,15 @@ WORDS = {
         "Overturned afterwards to {label}. What already ran is not undone.",
         "事后已改为 {label}。已经运行的部分不会撤销。",
     ),
+    "taken_later": (
+        "Later runs will take it if they ask the same question and nobody answers.",
+        "之后的运行再问同一问题且无人回答时，将采用它。",
+    ),
+    "taken_in_this_run": (
+        "This run will take it if it asks the same question again and nobody answers.",
+        "本次运行再问同一问题且无人回答时，将采用它。",
+    ),
+    "taken_by": ("A later question took the correction: {ids}.", "之后的提问已采用此更正：{ids}。"),
     "overturned_block": (
         "Overturned afterwards to {label}. Nothing has run: run it again, and answer it then.",
         "事后已改为 {label}。尚未执行任何操作：请重新运行并回答。",

@@ -1,0 +1,63 @@
+"""Ctrl-C and SIGTERM, where Python's own handling does not reach us."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+
+def for_this_thread(shell: Any) -> Callable[[], bool]:
+    """A test of whether this thread's wait should end. Ctrl-C reaches only the main thread.
+
+    That one then waits for the others, as on leaving `with ThreadPoolExecutor()`, with the
+    interrupt still in its hands.
+    """
+    main = threading.main_thread()
+    if threading.current_thread() is main:
+        return lambda: False
+
+    def is_interrupted() -> bool:
+        error: Any = sys._current_exceptions().get(main.ident or 0)
+        error = error[1] if isinstance(error, tuple) else error  # before Python 3.12
+        if shell is None and not main.is_alive():  # a script that ends waits for its threads too
+            error = getattr(sys, "last_value", None)
+        return any(isinstance(e, KeyboardInterrupt) for e in (error, error and error.__context__))
+
+    return is_interrupted
+
+
+def before_termination(finish: Callable[[], None]) -> None:
+    """In a pool's worker, which `with Pool():` ends by SIGTERM as soon as the results are in."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    if not (
+        multiprocessing
+        and multiprocessing.current_process().daemon
+        and threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+        and sys.platform != "win32"
+    ):
+        return
+    once, pid = threading.Lock(), os.getpid()
+
+    def end(*_: object) -> None:
+        with once:
+            try:
+                if os.getpid() == pid:
+                    finish()
+            finally:
+                os._exit(128 + signal.SIGTERM)
+
+    def listen() -> None:
+        # A handler waits for the main thread, which may be stuck in native code.
+        while signal.SIGTERM not in os.read(heard, 64):
+            pass
+        end()
+
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.set_wakeup_fd(told)
+    os.register_at_fork(after_in_child=lambda: signal.set_wakeup_fd(-1))
+    signal.signal(signal.SIGTERM, end)
+    threading.Thread(target=listen, name="hitl-sigterm", daemon=True).start()
