@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from .. import _wiring
 from .._api import Duration, checks_keywords
+from .._context.excerpt import Excerpt, as_fields
 from .._core import times
 from .._core.errors import UsageError
 from .._core.model import Json
@@ -16,7 +17,7 @@ from .._core.values import jsonable
 from . import programs
 from .fields import as_list, shorten
 
-_OUTPUT = 8000
+_OUTPUT, _EVIDENCE = 8000, 200_000  # characters
 _COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _REDRAWN = re.compile(r"(?m)^[^\n]*\r(?=[^\n])")  # the earlier frames of a progress bar
 
@@ -74,20 +75,14 @@ def capture(
 def as_json(evidence: object) -> dict[str, Json]:
     """A caller's evidence, in the layout of needs_human.json."""
     found: dict[str, Json] = {}
-    for item in as_list(evidence):
+    excerpt = Excerpt(_wiring.current().redactor())
+    for item in as_list(as_fields(evidence) if isinstance(evidence, tuple) else evidence):
         if isinstance(item, Captured):
             item = {"tested_commands": [item]}
         elif isinstance(item, BaseException):
             item = {"error_output": "".join(traceback.format_exception(item, limit=-8)).rstrip()}
-        elif not isinstance(item, Mapping):
-            item = {"freeform": str(item)}
-        for name, value in item.items():
-            value = _plain(value)
-            found[str(name)] = [*as_list(found[name]), *as_list(value)] if name in found else value
+        elif not isinstance(item := as_fields(item), Mapping):
+            item = {"freeform": str(excerpt.copy(item, _EVIDENCE))}
+        for name, value in jsonable(excerpt.copy(item, _EVIDENCE)).items():
+            found[name] = [*as_list(found[name]), *as_list(value)] if name in found else value
     return found
-
-
-def _plain(value: object) -> Json:
-    if isinstance(value, list | tuple):
-        return [dataclasses.asdict(v) if isinstance(v, Captured) else jsonable(v) for v in value]
-    return dataclasses.asdict(value) if isinstance(value, Captured) else jsonable(value)

@@ -1,12 +1,13 @@
 """hitl.needs_human and hitl.capture."""
 
+import collections
 import json
 import sys
 from pathlib import Path
 
 import psutil
 import pytest
-from agents.folder import LEDGER, QUOTA, REQUEST, everything_written, history, put, records
+from agents.folder import HISTORY, LEDGER, QUOTA, REQUEST, everything_written, history, put, records
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
@@ -52,6 +53,16 @@ def test_guidance_in_words_and_no_secret_in_any_file():
     assert (decision.chosen_option, decision.free_text) == (None, "Log in with [redacted]")
     assert records()[0]["free_text"] == decision.free_text
     assert KEY not in everything_written()
+
+
+def test_evidence_of_any_shape_is_filed_short_and_without_secrets():
+    login, loop = collections.namedtuple("Login", "user password")("alice", "sesame"), []
+    loop += [loop] * 30
+    for evidence in (login, {"login": login, "loop": loop, "log": "step " * 10**6}):
+        answered("Raise the quota", evidence=evidence)
+        assert "alice" in json.dumps(history()[-1])
+    assert HISTORY.stat().st_size < 300_000
+    assert "sesame" not in everything_written()
 
 
 def test_options_give_their_own_values():

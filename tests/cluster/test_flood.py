@@ -63,7 +63,7 @@ def test_cards_come_again_with_time_and_with_answers():
         ({"question": "x" * 20_001}, "the limit is 20,000"),
         ({"options": itertools.count()}, "over 5,000 options"),
         ({"options": [list(range(10**6))]}, "over 2,000,000 characters"),
-        ({"context": [["x"] * 30] * 30}, "limit of 200 parts"),
+        ({"context": [[OSError()] * 30] * 30}, "limit of 200 parts"),
     ],
 )
 def test_past_a_limit_nobody_is_asked(arguments, message):
