@@ -32,7 +32,8 @@ class Asking:
         self._replay = None if request.secret else runtime.replay(settings)
         limit = request.max_provisional
         self._limit = settings.max_provisional if limit is None else limit
-        blocks = _context.snapshot(context, redact)
+        names = (name for option in request.options for name in (option.label, option.value))
+        blocks = _context.snapshot(context, redact, names)
         self._desk = runtime.desk(settings)
         self._store = runtime.job_store(settings) if request.collective else self._desk.store
         self.cell_run = runtime.front.cell_run()
