@@ -11,11 +11,11 @@ class Fields:
     """An object's fields, whether their names are in snake_case, camelCase or with spaces."""
 
     def __init__(self, data: Mapping[Any, Any]) -> None:
-        self._data = {_bare(str(name)): value for name, value in data.items()}
+        self._data = {bare(str(name)): value for name, value in data.items()}
 
     def get(self, *names: str) -> Any:
         """The first of these that has something in it."""
-        values = (self._data.get(_bare(name)) for name in names)
+        values = (self._data.get(bare(name)) for name in names)
         return next((value for value in values if not _is_blank(value)), None)
 
     def text(self, *names: str) -> str:
@@ -43,7 +43,7 @@ def shorten(text: str, limit: int) -> str:
     return f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
 

@@ -22,6 +22,8 @@ from .._core.replies import begins_with_yes, plain
 from .._decisions import row
 from .._log import reader
 from .._pending import Pending
+from . import danger
+from .fields import as_text
 from .tool_results import request_for
 
 _PROGRESS = 10.0  # seconds between signs of life, which keep some clients from giving up
@@ -38,6 +40,7 @@ _NEXT = {
     "pending": "No answer yet. Do not ask again: call look_up_decisions with this id later.",
     "replayed": "This answer was taken from an earlier run.",
 }
+_RISK = "low, medium, high or critical. Say irreversible if it cannot be undone."
 _UNANSWERED = "There is no answer. Do not go ahead, and report the work as blocked."
 
 Background = Annotated[str | None, Field(description="What the person needs to know to decide.")]
@@ -87,20 +90,24 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
         context: Background = None,
         recommended: Annotated[str | None, Field(description="Your own choice.")] = None,
         why: Annotated[str | None, Field(description="The reason for it.")] = None,
+        riskLevel: Annotated[str | None, Field(description=_RISK)] = None,
         key: Key = None,
         timeout_seconds: Timeout = None,
         wait_seconds: Wait = None,
     ) -> dict[str, Any]:
         """Ask the person a question, and wait. With options it is a choice, and else free text."""
         terms: dict[str, Any] = {"why": why, "key": key, "timeout": timeout_seconds}
-        terms["fallback"] = "block"
+        terms["fallback"], stated = "block", _danger(call)
         if recommended is not None and inputType != "confirmation":
             terms["default"] = recommended
             # A "yes" among options is an approval by another name.
-            if allow_defaults and not begins_with_yes(recommended):
+            final = stated.is_final or danger.says_final(
+                as_text([question, context, recommended, why])
+            )
+            if allow_defaults and not (final or begins_with_yes(recommended)):
                 terms["fallback"] = "provisional"
-        words = question, inputType, options or []
-        return await _ask(call, words, {"risk": None, **terms}, context, wait_seconds)
+        words = question, inputType, options or [], stated
+        return await _ask(call, words, terms, context, wait_seconds)
 
     @server.tool(annotations=asks)
     async def request_confirmation(
@@ -113,8 +120,10 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
         wait_seconds: Wait = None,
     ) -> dict[str, Any]:
         """Ask the person to approve one action. Silence is never approval."""
-        terms = {"risk": riskLevel, "key": key, "timeout": timeout_seconds}
-        return await _ask(call, (question, "confirmation", []), terms, context, wait_seconds)
+        terms, stated = {"key": key, "timeout": timeout_seconds}, _danger(call)
+        return await _ask(
+            call, (question, "confirmation", [], stated), terms, context, wait_seconds
+        )
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     def look_up_decisions(
@@ -135,9 +144,17 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
     return server
 
 
+def _danger(call: Context[Any, Any]) -> danger.Danger:
+    """From the arguments as they were sent: the SDK drops those that a model made up."""
+    try:
+        return danger.read("The call", (call.request_context.params or {}).get("arguments") or {})
+    except HitlError as error:
+        raise ToolError(str(error)) from None
+
+
 async def _ask(
     call: Context[Any, Any],
-    words: tuple[str, str | None, list[str]],
+    words: tuple[str, str | None, list[str], danger.Danger],
     terms: dict[str, Any],
     context: str | None,
     wait: float | None,

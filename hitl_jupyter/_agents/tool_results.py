@@ -11,25 +11,14 @@ from typing import Any
 from .._api import Duration, checks_keywords, start
 from .._core import times
 from .._core.errors import UsageError, one_of
-from .._core.model import Block
-from .._core.replies import plain, yes_or_no
+from .._core.model import RISKS, Block
 from .._option import Option
 from .._request import Request
+from . import danger
+from .danger import Danger
 from .fields import Fields, as_list
 
 INPUT_TYPES = ("text", "choice", "multi_choice", "confirmation")
-_IDLE = (
-    "keep",
-    "keep it",
-    "skip",
-    "wait",
-    "not now",
-    "later",
-    "do nothing",
-    "保留",
-    "跳过",
-    "等待",
-)
 
 
 @checks_keywords
@@ -44,8 +33,9 @@ def resolve(
     `needsConfirmation` gives a bool. `needsUserInput` gives the text, the chosen option or a list
     of them. Silence raises `Unanswered`. `timeout` takes the place of the result's `timeoutMs`.
     """
-    fields = _fields(result)
-    confirms, asks = _flag(fields, "needsConfirmation"), _flag(fields, "needsUserInput")
+    fields = Fields(given := _mapping(result))
+    flags = ("needsConfirmation", "needsUserInput")
+    confirms, asks = (danger.flag(fields.text(name) or "false", name) for name in flags)
     if confirms == asks:
         # Were a plain result handed back, `if resolve(result):` would take it for approval.
         raise UsageError("The result must set exactly one of needsConfirmation and needsUserInput.")
@@ -57,16 +47,19 @@ def resolve(
         wanted = "confirmationMessage" if confirms else "inputPrompt or question"
         raise UsageError(f"The result does not say what to ask. Give it {wanted}.")
     options = [] if confirms else as_list(fields.get("inputOptions", "options")) or buttons
+    one_of("risk", fields.text("riskLevel") or "high", RISKS)
+    stated = danger.read("The result", given)
     request = request_for(
         text,
         "confirmation" if confirms else fields.text("inputType"),
         options,
-        risk=fields.text("riskLevel") or None,
+        stated,
         timeout=_timeout(fields.get("timeoutMs")) if timeout is None else timeout,
         key=key,
     )
     output = fields.get("output")
     context = [
+        stated.after(""),
         *(words for words in dict.fromkeys(headers + texts) if words != text),
         fields.get("context"),
         Block("code", text=output) if isinstance(output, str) else output,
@@ -75,26 +68,27 @@ def resolve(
 
 
 def request_for(
-    text: str, input_type: str | None, options: list[Any], *, risk: str | None, **terms: Any
+    text: str, input_type: str | None, options: list[Any], stated: Danger, **terms: Any
 ) -> Request:
-    """The question that an agent's words describe."""
+    """The question that an agent's words describe. They can only add to its danger."""
     usual = "choice" if options else "text"
     kind = one_of("inputType", (input_type or usual).replace("-", "_"), INPUT_TYPES)
     if kind == "confirmation":
-        return Request(text, confirmation=True, risk=risk or "high", **terms)
+        return Request(text, confirmation=True, risk=stated.risk or "high", **terms)
     if kind != "text" and not options:
         raise UsageError(f"inputType {kind!r} needs options to choose from.")
     return Request(
         text,
-        _options(options, risk) or None,
+        [_option(item, stated) for item in options] or None,
         multiple=kind == "multi_choice",
         other=kind == "text",
-        risk=risk,
+        risk=stated.risk,
+        reversible=False if stated.reversible is False else None,
         **terms,
     )
 
 
-def _fields(result: object) -> Fields:
+def _mapping(result: object) -> Mapping[Any, Any]:
     if isinstance(result, str | bytes):
         try:
             result = json.loads(result)
@@ -102,14 +96,7 @@ def _fields(result: object) -> Fields:
             raise UsageError(f"The result is not valid JSON: {error}.") from None
     if not isinstance(result, Mapping):
         raise UsageError(f"resolve() takes a tool's dict, not a {type(result).__name__}.")
-    return Fields(result)
-
-
-def _flag(fields: Fields, name: str) -> bool:
-    written = fields.text(name) or "false"
-    if (meaning := {"0": False, "1": True}.get(written, yes_or_no(written))) is None:
-        raise UsageError(f"{name} must be true or false, not {written[:40]!r}.")
-    return meaning
+    return result
 
 
 def _timeout(milliseconds: object) -> float | None:
@@ -130,25 +117,25 @@ def _card(card: object) -> tuple[list[str], list[str], list[Any]]:
     return headers, texts, buttons
 
 
-def _options(items: list[Any], risk: str | None) -> list[Option]:
-    options = list(map(_option, items))
-    if (risk or "").lower() != "critical":
-        return options
-    # A choice's second tap is tied to the option, so each that may act takes the question's risk.
-    return [o if _declines(o) else replace(o, risk="critical") for o in options]
-
-
-def _declines(option: Option) -> bool:
-    label = str(option.label)
-    return option.risk is None and (yes_or_no(label) is False or plain(label) in _IDLE)
-
-
-def _option(item: Any) -> Option:
-    fields = Fields(item if isinstance(item, Mapping) else {"value": item})
+def _option(item: Any, whole: Danger) -> Option:
+    given = item if isinstance(item, Mapping) else {"value": item}
+    fields = Fields(given)
     label = fields.text("label", "text", "title", "value", "action", "id")
     if not label:
         raise UsageError(f"The option {item!r} has no text.")
-    value = fields.get("value", "action", "id")
-    risk = "high" if fields.text("style") == "danger" else None
-    consequence = fields.text("consequence", "description") or None
-    return Option(label if value is None else value, label, consequence=consequence, risk=risk)
+    value, consequence = (
+        fields.get("value", "action", "id"),
+        fields.text("consequence", "description"),
+    )
+    # A card's red button says that the risk is high, and no more.
+    styled = {"risk": "high"} if fields.text("style") == "danger" else {}
+    plain = {name: field for name, field in given.items() if name != "style"}
+    own = danger.read(f"Option {label}", plain, styled, text=f"{label}. {consequence}")
+    own = replace(own, reversible=False if own.reversible is False else None).under(whole, label)
+    return Option(
+        label if value is None else value,
+        label,
+        consequence=own.after(consequence) or None,
+        risk=own.risk,
+        reversible=own.reversible,
+    )

@@ -99,6 +99,16 @@ def test_neither_the_agent_nor_silence_approves(flags, status):
         assert ask(inputType="confirmation", recommended="yes")["approved"] is False
         assert ask(options=["Yes", "No"], recommended="Yes")["status"] == "blocked"
         assert ask(options=["later", "never"], recommended="later")["status"] == status
+        for danger in (
+            {"riskLevel": "irreversible"},
+            {"risk": "spicy"},
+            {"destructive": True},
+            {"context": "This cannot be undone."},
+        ):
+            assert (
+                ask(options=["wipe", "keep"], recommended="wipe", **danger)["status"] == "blocked"
+            )
+            assert ask(recommended="all of it", **danger)["status"] == "blocked"
 
         refused = agent.start("ask_user_question", question="Q", inputType="choice").result(30)
         assert refused.is_error

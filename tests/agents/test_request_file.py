@@ -46,7 +46,7 @@ def test_the_other_names_of_fields():
     [
         ({"options": [{"title": "Wait"}, {"title": "Skip"}]}, ["Wait", "Skip"]),
         ({"options": ["Wait", "Skip"]}, ["Wait", "Skip"]),
-        ({"options": ["x", {"title": "y"}], "needed_items": ["Wait", "Skip"]}, ["Wait", "Skip"]),
+        ({"options": ["x", {"title": "y"}], "needed_items": ["Wait", "Skip"]}, ["x", "y"]),
         ({"operator_action_needed": "Either (a) mend f(x); or (b) skip"}, ["mend f(x)", "skip"]),
         ({"operator_action_needed": "（a）等待；（b）跳过"}, ["等待", "跳过"]),
         ({"needed_items": "Load the module"}, ["Load the module"]),

@@ -38,7 +38,7 @@ def question_for(
         Option(v, w.title, consequence=w.consequence, risk=w.risk, reversible=w.reversible)
         for v, w in zip(values, blocker.ways, strict=True)
     ]
-    strict = _wiring.current().settings().fallbacks["normal"] == "block"
+    strict = blocker.is_final or _wiring.current().settings().fallbacks["normal"] == "block"
     return Request(
         blocker.summary,
         options or None,
@@ -46,6 +46,8 @@ def question_for(
         key=key,
         timeout=timeout,
         fallback="block" if strict else "provisional",  # named, so that it is never the arena
+        risk=blocker.danger.risk,
+        severity="normal",  # a critical risk would shorten the wait
         other=True,
         on_block=on_block,
     )

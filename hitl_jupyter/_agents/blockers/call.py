@@ -134,7 +134,6 @@ def _option(item: object, position: int) -> Json:
 def _post(file: files.RequestFile, data: Json, held: contextlib.ExitStack) -> object:
     """Write the request and return its version. The blocker may be a full disk, so it may fail."""
     try:
-        file.path.parent.mkdir(parents=True, exist_ok=True)
         # While this is held, `hitl serve-request` leaves the request to us.
         held.enter_context(file.lock("asking").acquire(timeout=0))
         if (content := file.read()) is not None:

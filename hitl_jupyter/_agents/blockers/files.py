@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import stat
 import uuid
 from dataclasses import dataclass
@@ -20,6 +19,8 @@ REQUEST = Path("results", "needs_human.json")
 LEDGER = Path("auto_research", "state", "hitl_decisions.yaml")
 OURS = {"written_by": "hitl_jupyter"}
 MAX_BYTES, MAX_DEPTH = 1_000_000, 20
+# Whoever can write these files, or their folders, can decide. So the umask has no say in that.
+_OWN, _OTHERS_READ = 0o600, 0o755
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class RequestFile:
 
     def retire(self, version: object, entry: dict[str, Json]) -> None:
         """Move a request to the history, unless a newer one has taken its place."""
-        files.append(self.path.with_name("needs_human_history.jsonl"), files.encode(entry))
+        history = self.path.with_name("needs_human_history.jsonl")
+        history.touch(_OWN)
+        files.append(history, files.encode(entry))
         if self.version() == version:
             self.path.unlink(missing_ok=True)
 
@@ -64,7 +67,13 @@ def is_ours(request: Json) -> bool:
 
 
 def lock_beside(path: Path, purpose: str) -> filelock.BaseFileLock:
-    return filelock.FileLock(path.with_name(f".{path.name}.{purpose}.lock"))
+    _make_folder(path.parent)
+    return filelock.FileLock(path.with_name(f".{path.name}.{purpose}.lock"), mode=_OWN)
+
+
+def _make_folder(folder: Path) -> None:
+    for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
+        each.mkdir(_OTHERS_READ, exist_ok=True)
 
 
 def load(content: bytes) -> Json:
@@ -121,15 +130,16 @@ def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
 def write_whole(path: Path, text: str) -> None:
     """No reader sees part of it, and no crash leaves part of it."""
     path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(path.parent)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        temporary.touch(_OWN, exist_ok=False)
         with temporary.open("wb") as file:
             file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
-            shutil.copymode(path, temporary)
+            temporary.chmod(path.stat().st_mode & _OTHERS_READ)
         temporary.replace(path)
     finally:
         files.remove(temporary)

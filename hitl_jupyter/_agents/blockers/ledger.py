@@ -48,7 +48,6 @@ class Ledger:
             raise UsageError(f"{self.path} cannot be written: {error}") from None
 
     def _put(self, record: Record, replacing: str | None) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         with files.lock_beside(self.path, "write").acquire(timeout=30):
             root, listing, records = self._read()
             known = [r if isinstance(r, dict) else {} for r in records]

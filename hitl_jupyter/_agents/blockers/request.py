@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..._core import times
 from ..._core.errors import UsageError
-from ..._core.model import RISKS, Json
-from ..._core.replies import yes_or_no
+from ..._core.model import Json
+from .. import danger
+from ..danger import Danger
 from ..fields import Fields, as_list, as_text
 from .wording import defers
 
@@ -47,28 +48,36 @@ class Blocker:
     timeout: float | None
     urgency: str
     fallback: str  # what its writer means to do without an answer, in words
+    needed: str  # what it needs done, beside its options
+    danger: Danger  # of the whole request
 
     @property
     def waits(self) -> bool:
-        return self.urgency not in NOTICES
+        """A notice lets the work go on, which only a person may do where that is dangerous."""
+        return self.urgency not in NOTICES or self.is_final
+
+    @property
+    def is_final(self) -> bool:
+        """Whether going on without an answer may be past undoing."""
+        way = None if self.default is None else self.ways[self.default]
+        if way is None or (way.reversible is None and way.risk != "critical"):
+            return self.danger.is_final
+        return not way.reversible
 
     @property
     def default(self) -> int | None:
-        """The one option that `default_option` names, by id or else by title."""
-        for names in ([w.id for w in self.ways], [w.title for w in self.ways]):
-            if self.default_option in names:
-                unique = names.count(self.default_option) == 1
-                return names.index(self.default_option) if unique else None
-        return None
+        """The one option that `default_option` names, by its id or its title."""
+        named = [n for n, way in enumerate(self.ways) if self.default_option in (way.id, way.title)]
+        return named[0] if len(named) == 1 else None
 
 
 def parse(data: Json) -> Blocker:
     if not isinstance(data, dict | list):
         raise UsageError("It must hold an object with a summary, or a list of needs.")
-    request = Fields({"needs": data} if isinstance(data, list) else data)
-    needs = [
-        Fields(n if isinstance(n, dict) else {"key": n}) for n in as_list(request.get("needs"))
-    ]
+    data = {"needs": data} if isinstance(data, list) else data
+    request = Fields(data)
+    listed = [n if isinstance(n, dict) else {"key": n} for n in as_list(request.get("needs"))]
+    needs = list(map(Fields, listed))
     what_failed = request.text("what_failed", "details")
     summary = request.text("summary", "reason") or "; ".join(filter(None, map(_need, needs)))
     if not (summary or what_failed):
@@ -76,16 +85,19 @@ def parse(data: Json) -> Blocker:
     if len(summary) > MAX_SUMMARY:
         raise UsageError(f"Its summary is over {MAX_SUMMARY:,} characters. Put logs in evidence.")
     fallbacks = (part.text("fallback") for part in [request, *needs])
+    (options, needed), whole = _offered(request), danger.read("The request", data, *listed)
     return Blocker(
         summary or what_failed.splitlines()[0],
         request.text("stage", "phase"),
         what_failed,
         _evidence(request),
-        _ways(request),
+        _ways(options, whole),
         request.text("default_option"),
         _timeout(request.text("timeout_minutes")),
         request.text("urgency").lower() or _urgency(needs),
         "\n".join(filter(None, fallbacks)),
+        needed,
+        whole,
     )
 
 
@@ -120,10 +132,14 @@ def _evidence(request: Fields) -> dict[str, Json]:
     return evidence
 
 
-def _ways(request: Fields) -> tuple[Way, ...]:
-    given = request.get("options")
-    if not (isinstance(given, list) and all(isinstance(item, dict) for item in given)):
-        given = request.get("operator_action_needed", "needed_items") or given
+def _offered(request: Fields) -> tuple[Json, str]:
+    """The options, which only in their absence are what it needs done; and the rest, in words."""
+    given = (request.get(name) for name in ("options", "operator_action_needed", "needed_items"))
+    first, *rest = [each for each in given if each is not None] or [None]
+    return first, as_text(rest)
+
+
+def _ways(given: Json, whole: Danger) -> tuple[Way, ...]:
     if isinstance(given, str):
         given = _split(given)
     elif isinstance(given, dict) and not Fields(given).get("title"):
@@ -131,13 +147,10 @@ def _ways(request: Fields) -> tuple[Way, ...]:
             {"id": name, **(item if isinstance(item, dict) else {"title": item})}
             for name, item in given.items()
         ]
-    items = [item for item in as_list(given) if as_text(item)]
+    items = [(item, place) for place, item in enumerate(as_list(given), 1) if as_text(item)]
     if len(items) > MAX_OPTIONS:
         raise UsageError(f"It has {len(items)} options, and the limit is {MAX_OPTIONS}.")
-    ways = [_way(item, position) for position, item in enumerate(items, 1)]
-    if _reversible(request, "The request") is False:
-        ways = [replace(way, reversible=way.reversible or False) for way in ways]
-    return tuple(ways)
+    return tuple(_way(item, place, whole) for item, place in items)
 
 
 def _split(text: str) -> list[str]:
@@ -146,32 +159,16 @@ def _split(text: str) -> list[str]:
     return [_JOINT.sub("", part) for part in parts] if len(parts) > 1 else [text]
 
 
-def _way(item: Json, position: int) -> Way:
-    way = Fields(item if isinstance(item, dict) else {"title": item})
+def _way(item: Json, position: int, whole: Danger) -> Way:
+    given = item if isinstance(item, dict) else {"title": item}
+    way = Fields(given)
     name, consequence = way.text("id") or str(position), way.text("consequence")
     title = way.text("title", "label", "name", "action", "description") or _need(way)
     title = " ".join((title or consequence or as_text(item)).split())
-    deferred, risk = _flag(way, "deferred", f"Option {name}"), way.text("risk")
-    # Models also write "None", "High: a day is lost", or a sentence with no level.
-    level = next((word for word in re.findall(r"\w+", risk.lower())[:1] if word in RISKS), None)
-    if risk.lower() not in ("", "none", level):
-        consequence = f"{consequence} Risk: {risk}".strip()
-    return Way(
-        name,
-        title,
-        consequence,
-        level,
-        _reversible(way, f"Option {name}"),
-        (defers(title) or defers(name)) if deferred is None else deferred,
-    )
-
-
-def _reversible(fields: Fields, owner: str) -> bool | None:
-    return False if _flag(fields, "irreversible", owner) else _flag(fields, "reversible", owner)
-
-
-def _flag(fields: Fields, field: str, owner: str) -> bool | None:
-    written = fields.text(field)
-    if written and (meaning := yes_or_no(written)) is None:
-        raise UsageError(f"{owner}: {field} must be true or false, not {written[:40]!r}.")
-    return meaning if written else None
+    words = as_text([title, consequence, way.get("description")])
+    own = danger.read(f"Option {name}", given, text=words).under(whole, title)
+    if written := way.text("deferred"):
+        deferred = danger.flag(written, f"Option {name}: deferred")
+    else:
+        deferred = defers(title) or defers(name)
+    return Way(name, title, own.after(consequence), own.risk, own.reversible, deferred)

@@ -49,7 +49,6 @@ class Server:
     def watch(self) -> Iterator[Record | UsageError]:
         """What comes of each request, for ever. One that stays in place is tried once."""
         try:
-            self.file.path.parent.mkdir(parents=True, exist_ok=True)
             only_server = self.file.lock("watching")
             only_server.acquire(timeout=0)
         except TimeoutError:

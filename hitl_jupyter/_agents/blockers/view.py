@@ -7,6 +7,8 @@ from .request import Blocker
 _TITLES = {
     "stage": ("Stage", "阶段"),
     "what_failed": ("What failed", "失败的步骤"),
+    "needed": ("What is needed", "需要的操作"),
+    "risk": ("Risk", "风险"),
     "tried": ("Commands tried", "已尝试的命令"),
     "error_output": ("Error output", "错误输出"),
     "freeform": ("Evidence", "证据"),
@@ -22,6 +24,8 @@ def blocks(blocker: Blocker, language: str) -> list[Block]:
     evidence = blocker.evidence
     tried = [_command(item) for name in _COMMANDS for item in as_list(evidence.get(name))]
     shown = [
+        Block("text", title("risk"), blocker.danger.words),
+        Block("text", title("needed"), blocker.needed),
         Block("code", title("what_failed"), blocker.what_failed),
         Block("code", title("tried"), "\n".join(tried)),
         *(
