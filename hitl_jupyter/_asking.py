@@ -77,6 +77,10 @@ class Asking:
         self._desk.tell(self.ticket.id, lifecycle.Used())
         self._desk.flush()
 
+    def acted(self, backup: str | None, not_run: str | None) -> None:
+        self._desk.tell(self.ticket.id, lifecycle.Acted(backup, not_run))
+        self.flush(1.0)
+
     def flush(self, timeout: float) -> None:
         """Wait until the front has shown how things stand."""
         self._desk.flush(self.ticket.channels[:1], timeout)

@@ -108,6 +108,7 @@ _FIELDS = [
     *["value", "decided_by", "channel", "responder", "reasoning", "asked_at", "deadline"],
     *["decided_at", "deliveries", "review", "label", "arena", "risk", "why", "source", "host"],
     *["cell", "blocking", "used_default", "labels", "withheld", "correction_of", "taken_by"],
+    *["backup", "not_run"],
 ]
 
 
@@ -160,4 +161,6 @@ def row(entry: Entry) -> dict[str, Json]:
         "withheld": question.withheld,
         "correction_of": question.correction_of,
         "taken_by": list(entry.taken_by),
+        "backup": state.backup,
+        "not_run": state.not_run,
     }

@@ -82,6 +82,8 @@ def _cells(entry: Entry, language: str) -> tuple[str, ...]:
         value = decision.answer.label if decision.answer else ""
         by = word("log_by", decision.decided_by) if decision.decided_by else ""
         by += f" ({word('channel', decision.channel)})" if by and decision.channel else ""
+    if state.not_run:
+        status += f", {say(language, 'not_run')}"
     if state.review is not None:
         status += f", {word('status', state.review.verdict)}"
         if state.review.verdict == "overturned" and state.review.answer:

@@ -85,6 +85,8 @@ class Guest:
                 reading.set_result(message)
         elif "used" in message and self._pending is not None:
             self._pending._asking.use_default()
+        elif "acted" in message and self._pending is not None:
+            self._pending._asking.acted(*message["acted"])
         elif self._pending is not None:
             self._pending._cancel(str(message["cancel"]))
 

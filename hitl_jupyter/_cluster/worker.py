@@ -112,6 +112,9 @@ class Delegation:
     def use_default(self) -> None:
         self._line.send({"used": True})
 
+    def acted(self, backup: str | None, not_run: str | None) -> None:
+        self._line.send({"acted": [backup, not_run]})
+
     def flush(self, timeout: float) -> None:
         """The notebook does the showing."""
 

@@ -75,7 +75,17 @@ class Used:
     """The code has read the default of a question that it does not wait for."""
 
 
-Event = Used | Advised | Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
+@dataclass(frozen=True)
+class Acted:
+    """After an approval, a guard has made a backup or has held the work back."""
+
+    backup: str | None = None
+    not_run: str | None = None
+
+
+Event = (
+    Used | Acted | Advised | Tick | Away | Heard | Delivered | Drained | Settle | Claimed | Reviewed
+)
 
 
 @dataclass(frozen=True)
@@ -133,6 +143,8 @@ def step(state: State, event: Event, now: float) -> Step:
             return replace(state, review=review, seen=seen), []
         case Used():
             return replace(state, used=True), [] if state.used else [Record("used")]
+        case Acted():
+            return replace(state, **asdict(event)), [Record("acted", asdict(event))]
         case _ if not state.is_open:
             return state, []
         case Settle(decision):

@@ -275,6 +275,8 @@ class State:
     advice: Advice | None = None
     used: bool = False  # the code read its default before there was a decision
     secret_pasted: bool = False  # the answer held one, which was redacted
+    backup: str | None = None  # the folder of the one that was made, or the function that made it
+    not_run: str | None = None  # why approved work did not start
     decision: Decision | None = None
     review: Review | None = None
     # Typed text to its logged value, or ValueError. None where the caller's type is out of reach.

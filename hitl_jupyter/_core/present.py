@@ -151,6 +151,8 @@ def outcome(state: State, outside: bool = False) -> str:
     else:
         chosen = label(question, decision.answer, outside)
         text = say(question.language, "outcome", label=chosen, **words)
+    if state.not_run:
+        text = f"{text} {state.not_run}"
     return f"{text} {say(question.language, 'secret_pasted')}" if state.secret_pasted else text
 
 

@@ -26,6 +26,7 @@ class Backup:
 
     def __init__(self, given: Given) -> None:
         self.function = given if callable(given) else None
+        self.call = f"{getattr(given, '__name__', 'backup')}()"
         items = () if self.function else given if isinstance(given, list | tuple) else [given]
         if not (self.function or items) or not all(
             isinstance(item, str | os.PathLike) and str(item).strip() for item in items

@@ -24,6 +24,7 @@ from .preview import Preview
 from .words import say
 
 if TYPE_CHECKING:
+    from .._pending import Pending
     from .._risk.model import Finding
 
 
@@ -92,14 +93,16 @@ def ask(look: Look, extras: Extras) -> tuple[bool, State]:
         if decision.status == "provisional" and extras.backup:
             chosen = "backup"
         now = _look(look, extras, terms) if by_person else subject
+        made = None
         if chosen == "backup" and extras.backup and subject.preview.is_same(now.preview):
-            _back_up(extras.backup, subject, state, terms)
+            made = _back_up(extras.backup, subject, pending, terms)
             if by_person and extras.backup.function is None:  # a copy can take long
                 now = _look(look, extras, terms)
         if subject.preview.is_same(now.preview):
             if chosen == "always" and by_person:
                 _grant(subject, state)
             return True, state
+        pending._asking.acted(made, say(terms.language, "outdated"))
         subject, again = now, True
 
 
@@ -125,9 +128,8 @@ def _look(look: Look, extras: Extras, terms: Policy) -> Subject:
 def _offers(subject: Subject, extras: Extras, terms: Policy) -> dict[str, Option]:
     offers, language = {}, terms.language
     if backup := extras.backup:
-        name = getattr(backup.function, "__name__", "backup")
         key = "backup_calls" if backup.function else "backup_copies"
-        means = say(language, key, name=name, paths=", ".join(backup.names))
+        means = say(language, key, name=backup.call, paths=", ".join(backup.names))
         offers["backup"] = Option(None, say(language, "backup"), consequence=means)
     below_critical = RISKS.index(subject.request.risk or "low") < RISKS.index("critical")
     if (rules := _rules(subject)) and below_critical and not terms.production:
@@ -172,19 +174,27 @@ def _is_routine(request: Request) -> bool:
     return False
 
 
-def _back_up(backup: Backup, subject: Subject, state: State, terms: Policy) -> None:
-    runtime = _wiring.current()
+def _back_up(backup: Backup, subject: Subject, pending: Pending, terms: Policy) -> str:
+    """Logs how it went, and gives the copy's folder or the function's name."""
+    runtime, question = _wiring.current(), pending._state.question
     doomed = subject.preview.paths
     if subject.preview.sweeps:
         doomed += [str(Path.cwd()), str(runtime.resolver.base)]
     try:
-        folder = backup.make(state.question.id, runtime.roots(), doomed)
-    except Exception as error:
+        folder = backup.make(question.id, runtime.roots(), doomed)
+    except BaseException as error:
+        cause = " ".join(runtime.redactor()(str(error) or type(error).__name__).split())
+        cause = cause[:300].rstrip(".")
+        key = "backup_failed" if question.private else "backup_failed_why"
+        pending._asking.acted(None, say(terms.language, key, cause=cause))
+        if not isinstance(error, Exception):
+            raise
         runtime.front.before_raising()
-        cause = " ".join(runtime.redactor()(str(error) or type(error).__name__).split())[:300]
-        raise HitlError(f"The backup failed, so nothing ran: {cause.rstrip('.')}.") from error
+        raise HitlError(say("en", "backup_failed_why", cause=cause)) from error
+    pending._asking.acted(made := str(folder or backup.call), None)
     if folder is not None:
         tell(say(terms.language, "backed_up", path=folder))
+    return made
 
 
 def _grant(subject: Subject, state: State) -> None:

@@ -13,6 +13,10 @@ _WORDS = {
         "The code's targets changed while the last question waited, so it is asked again.",
         "等待期间目标已发生变化，因此需要重新确认。",
     ),
+    "outdated": (
+        "Its targets had changed, so it did not run on this approval.",
+        "目标已发生变化，因此没有依据此次批准运行。",
+    ),
     "line": ("Line {line}: {what}", "第 {line} 行：{what}"),
     "line_via": ("Line {line}, in {via}(): {what}", "第 {line} 行（{via}() 中）：{what}"),
     "note": ("{title} (a note only)", "{title}（仅提示）"),
@@ -78,7 +82,12 @@ _WORDS = {
     "backup_title": ("A backup would copy", "备份将复制"),
     "uncovered": ("The backup does not cover all of: {paths}", "备份未完全包含：{paths}"),
     "backup_copies": ("Copies {paths} first.", "先复制 {paths}。"),
-    "backup_calls": ("Calls {name}() first.", "先调用 {name}()。"),
+    "backup_calls": ("Calls {name} first.", "先调用 {name}。"),
+    "backup_failed": ("The backup failed, so nothing ran.", "备份失败，因此没有运行。"),
+    "backup_failed_why": (
+        "The backup failed, so nothing ran: {cause}.",
+        "备份失败，因此没有运行：{cause}。",
+    ),
     "backed_up": ("Backed up to {path}", "已备份到 {path}"),
     "always": ("Always allow {rules} here", "在此始终允许 {rules}"),
     "always_means": (

@@ -209,6 +209,9 @@ def _apply(state: State, line: Json) -> State:
             return replace(state, advice=Advice(line["pick"], line["summary"], opinions))
         case "used":
             return replace(state, used=True)
+        case "acted":
+            backup, not_run = (line[name] and str(line[name]) for name in ("backup", "not_run"))
+            return replace(state, backup=backup, not_run=not_run)
         case "escalated":
             return replace(state, escalated=line["reason"])
         case "extended":

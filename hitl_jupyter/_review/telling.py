@@ -37,6 +37,10 @@ def facts(entry: Entry, language: str) -> list[str]:
             lines.append(f"“{decision.reasoning}”")
     elif entry.abandoned:
         lines.append(say(language, "abandoned"))
+    if state.backup:
+        lines.append(say(language, "backup_made", place=state.backup))
+    if state.not_run:
+        lines.append(state.not_run)
     if state.used and (default := state.question.default):
         lines.append(say(language, "used_default", label=default.label))
     if state.question.why and state.question.default:

@@ -46,6 +46,7 @@ def test_an_approval_takes_the_whole_phrase_covers_one_run_and_binds_to_its_targ
     approve(kernel, again)
     assert kernel.finish(cell).status == "ok"
     assert not runs.exists()
+    assert [bool(decision.not_run) for decision in hitl.decisions()] == [True, False]
 
     runs.mkdir()
     cell = kernel.send("%%hitl\nx = 1\ntidy(old)")

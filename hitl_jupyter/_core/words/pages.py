@@ -33,6 +33,8 @@ WORDS = {
     "close": ("Close", "关闭"),
     "context": ("Context", "上下文"),
     "opinions": ("The panel's opinions", "评审团意见"),
+    "backup_made": ("Backup: {place}", "备份：{place}"),
+    "not_run": ("not run", "未运行"),
     "not_sent": ("Not sent to a phone.", "未发送到手机。"),
     "arena_said": ("Arena: {summary}", "模型评审团：{summary}"),
     "rerun": ("Run these cells again:", "请重新运行这些单元格："),
