@@ -22,6 +22,7 @@ from ._core.redaction import Redactor, secrets_in
 from ._core.text import printable
 from ._desk.clock import Clock
 from ._front import Front
+from ._notebook import wrappers
 from ._notices import RunWatcher
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ class Runtime:
         self.traits: Traits | None = parent.traits if parent else self._configurable()
         self.front = Front(None, user(), prompts=False) if parent else self._pick_front()
         self._watcher = RunWatcher(self) if self.shell and not parent else None
+        if self.shell is not None:
+            wrappers.install(self.shell)
 
     def settings(self) -> Settings:
         return self.resolver.resolve(self.traits.overrides() if self.traits else None)

@@ -1,0 +1,41 @@
+"""The cells that this thread is in the middle of. A magic such as `%%capture` runs one in another.
+
+They are read off the stack, since we may be imported after their events have fired.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+
+@dataclass(frozen=True)
+class RunningCell:
+    frame: FrameType
+    result: Any  # IPython's ExecutionResult
+    line: int  # where its present top-level statement begins, in the Python that IPython made of it
+
+    def fail(self, error: BaseException) -> None:
+        """It ends with this error after its present statement."""
+        self.result.error_in_exec = error
+        self.frame.f_locals.get("to_run", []).clear()
+
+
+def frames(until: FrameType | None = None) -> Iterator[FrameType]:
+    """Innermost first."""
+    frame = sys._getframe().f_back
+    while frame is not None and frame is not until:
+        yield frame
+        frame = frame.f_back
+
+
+def cells() -> list[RunningCell]:
+    """Innermost first."""
+    return [
+        RunningCell(frame, result, getattr(frame.f_locals.get("node"), "lineno", 1))
+        for frame in frames()
+        if frame.f_code.co_name == "run_ast_nodes" and (result := frame.f_locals.get("result"))
+    ]
