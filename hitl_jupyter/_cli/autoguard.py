@@ -30,3 +30,4 @@ def magic(options: argparse.Namespace) -> None:
         traits.set_trait("autoguard", one_of("mode", options.mode, MODES))
     mode = flow.current_policy().mode
     print(f"Autoguard is {mode}: {_MEANS[mode]}.")
+    _wiring.current().shell.hitl_autoguard.check()

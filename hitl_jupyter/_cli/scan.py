@@ -17,10 +17,10 @@ from pathlib import Path
 from .._config import parsers
 from .._core.errors import UsageError, one_of
 from .._core.present import printable
-from .._guard import flow
+from .._guard import flow, preview
 from .._guard.policy import Policy
 from .._risk import notebook
-from .._risk.model import Problem, Report
+from .._risk.model import UNCHECKED, Problem, Report
 from .._risk.scanner import Scanner
 from . import shared
 
@@ -87,13 +87,10 @@ def _scan(path: Path, policy: Policy) -> list[_Row]:
         flow.tell(f"{path} is in {book.language}, so only what reads as Python was checked.")
     scanner, rows = Scanner(policy.rules), list[_Row]()
     for index, source in book.cells:
-        try:
-            if source is None:
-                report = Report(problems=(Problem(1, "its source is not text"),))
-            else:
-                report = scanner.scan(f"%%bash\n{source}", 0) if is_shell else scanner.scan(source)
-        except Exception as error:  # the other cells still count
-            report = Report(problems=(Problem(1, f"the scanner failed: {error!r}"),))
+        if source is None:
+            report = Report(problems=(Problem(1, "its source is not text"),))
+        else:
+            report = scanner.scan(f"%%bash\n{source}", 0) if is_shell else scanner.scan(source)
         rows += dict.fromkeys(_rows(str(path), index, report, policy))
     return rows
 
@@ -102,6 +99,8 @@ def _rows(path: str, cell: int, report: Report, policy: Policy) -> Iterator[_Row
     for finding in report.findings:
         rule, site = finding.rule, finding.site
         message = rule.message(policy.language) + (f", in {site.via}()" if site.via else "")
+        if rule == UNCHECKED:
+            message += f". {' '.join(preview.remarks([finding], policy.language))}"
         risk, blocks = policy.risk_of(finding), policy.blocks(finding)
         yield _Row(path, cell, site.first, risk, rule.id, message, blocks, site.guarded)
     for problem in report.problems:

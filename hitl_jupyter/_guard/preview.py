@@ -133,13 +133,19 @@ def _how(group: list[Finding], language: str) -> list[str]:
     lines = [say(language, "shell", command=_clip(marks.shown(c))) for c in commands[:_COMMANDS]]
     if len(commands) > _COMMANDS:
         lines.append(say(language, "more", count=len(commands) - _COMMANDS))
-    lines = lines or list(dict.fromkeys(_clip(f.site.code) for f in group))[:_COMMANDS]
-    notes = dict.fromkeys(note for finding in group for note in finding.site.notes)
-    lines += [say(language, kind, name=name) for kind, name in notes]
+    lines = (
+        lines or list(dict.fromkeys(_clip(f.site.code) for f in group if f.site.code))[:_COMMANDS]
+    )
+    lines += remarks(group, language)
     subjects = [name for name in dict.fromkeys(f.subject for f in group) if name]
     if unread := [name for name in subjects if name not in "\n".join(lines)]:
         lines.append(f"→ {few(unread, language)}")
     return lines
+
+
+def remarks(findings: list[Finding], language: str) -> list[str]:
+    notes = dict.fromkeys(note for finding in findings for note in finding.site.notes)
+    return [say(language, kind, name=name) for kind, name in notes]
 
 
 def _diff(path: str, content: str, language: str) -> Block:

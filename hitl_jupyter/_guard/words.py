@@ -69,10 +69,13 @@ _WORDS = {
     "no_change": ("The content is the same.", "内容没有变化。"),
     "no_diff": ("It is too large, or not text, to compare.", "文件过大或不是文本，无法比较。"),
     "problem": ("Line {line} could not be checked: {reason}", "第 {line} 行无法检查：{reason}"),
-    "failed": (
-        "The scanner failed, so this cell was not checked: {error}",
-        "扫描器出错，此单元格未经检查：{error}",
+    "failed": ("The scanner failed: {name}.", "扫描器出错：{name}。"),
+    "too_long": (
+        "It is too long or too deeply nested to follow.",
+        "代码过长或嵌套过深，无法分析。",
     ),
+    "bad_shell": ("The shell command could not be parsed.", "无法解析这条 Shell 命令。"),
+    "no_preview": ("Its targets could not be listed: {error}", "无法列出其目标：{error}"),
     "impact": ("Impact", "影响"),
     "rollback": ("How to undo it", "回滚方法"),
     "dry_run": ("Dry run", "试运行"),

@@ -43,7 +43,7 @@ def load(shell: Any) -> None:
     shell.register_magic_function(line_magic, "line", "hitl")
     shell.register_magic_function(cell_magic, "cell", "hitl")
     syntax.install(shell)
-    autoguard.install(shell)
+    autoguard.install(shell)  # last, since it may ask about the rest of this cell
 
 
 def _line_help() -> str:

@@ -13,11 +13,6 @@ def only_if(test: str, statement: ast.stmt) -> ast.stmt:
     return ast.copy_location(ast.If(condition, [statement], []), statement)
 
 
-def begin_with(call: str, module: ast.Module) -> None:
-    first = module.body[0]
-    module.body.insert(0, ast.copy_location(ast.Expr(_expression(call, first)), first))
-
-
 def _is_future(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 

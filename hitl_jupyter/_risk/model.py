@@ -21,6 +21,10 @@ class Rule:
         return self.messages[language == "zh"]
 
 
+# Where the scanner fails or gives up, the code may do anything. A note of its site says why.
+UNCHECKED = Rule("unchecked", "high", ("runs code that could not be checked", "运行无法检查的代码"))
+
+
 @dataclass(frozen=True)
 class Site:
     """Where something happens."""
@@ -48,7 +52,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Problem:
-    """Code that could not be read, so nothing is known of it."""
+    """A syntax error, which will also keep the code from running."""
 
     line: int
     reason: str

@@ -27,7 +27,7 @@ from .values import (
     texts,
 )
 
-_STEPS, _DEEPEST = 20_000, 12
+_STEPS, _SPARE_STEPS, _DEEPEST = 20_000, 100, 12
 _GUARDS = {f"{m}.{name}" for m in ("hitl", "hitl_jupyter") for name in ("guard", "confirm")}
 _APPROVAL = Ref("hitl approval")
 
@@ -69,6 +69,26 @@ class Walker(Evaluator):
                 raise TooLong
             value = self._statement(statement)
         return value or UNKNOWN
+
+    def attempt(self, statement: ast.stmt) -> Value:
+        """For a cell's own statement: a failure is a finding, and the next one is still read."""
+        recorder, frame = self.recorder, self.frame
+        before = self.guarded, self.conditional, frame.scope, recorder.folder, recorder.environment
+        try:
+            return self.run([statement])
+        except Exception as error:
+            self.guarded, self.conditional, frame.scope, recorder.folder, recorder.environment = (
+                before
+            )
+            self.steps = min(self.steps, _STEPS - _SPARE_STEPS)
+            self.give_up(statement.lineno, error)
+            return UNKNOWN
+
+    def give_up(self, line: int, error: Exception) -> None:
+        if isinstance(error, TooLong | RecursionError | MemoryError):
+            self.recorder.give_up(self.site(line, line))
+        else:
+            self.recorder.give_up(self.site(line, line), "failed", type(error).__name__)
 
     def _statement(self, node: ast.stmt) -> Value | None:
         scope = self.frame.scope

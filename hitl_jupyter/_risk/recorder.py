@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import marks, sensitive
 from .marks import HOLE, SOME, TEMP
-from .model import Finding, Problem, Report, Rule, Site
+from .model import UNCHECKED, Finding, Problem, Report, Rule, Site
 from .rulebook import Rulebook
 from .targets import Budget, matches
 
@@ -38,6 +38,9 @@ class Recorder:
 
     def problem(self, line: int, reason: str) -> None:
         self._problems[Problem(line, reason)] = None
+
+    def give_up(self, site: Site, why: str = "too_long", name: str = "") -> None:
+        self._add(Finding(UNCHECKED, replace(site, notes=((why, name),))))
 
     def variable(self, name: str) -> str | None:
         """An environment variable; None if it is known to be unset."""

@@ -17,11 +17,11 @@ from .expansion import expand
 from .marks import HOLE
 from .model import Report, Site
 from .patterns import fits
-from .python import TooLong, Walker
+from .python import Walker
 from .recorder import Recorder
 from .rulebook import Rulebook
 from .shell import Shell
-from .values import Call, texts
+from .values import UNKNOWN, Call, Value, texts
 
 _CELL_MAGIC = re.compile(r"\s*%%(\S+)[ \t]*(.*)")
 # Datalab ran a cell magic that was written with one percent sign.
@@ -40,16 +40,18 @@ class Scanner:
         self._recorder = Recorder(rules, live=namespace is not None)
         self._walker = Walker(self._recorder, namespace)
         self._walker.magic, self._walker.source = self._shell_method, self._embedded
+        self._start = 1
 
-    def scan(self, source: str, first_line: int = 1) -> Report:
-        walker = self._walker
+    def scan(self, source: str, first_line: int = 1, start: int = 1) -> Report:
+        """Statements that end above the line `start` have run already, and are passed over."""
+        walker, self._start = self._walker, start
         walker.steps, walker.guarded, walker.conditional = 0, False, False
         lines = source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         walker.frame = Frame(lines, walker.globals, first_line - 1)
         try:
             self._cell(0)
-        except (TooLong, RecursionError):
-            self._recorder.problem(first_line, "it is too long or too deeply nested to follow")
+        except Exception as error:
+            walker.give_up(1, error)
         return self._recorder.take()
 
     def _cell(self, start: int) -> None:
@@ -72,24 +74,42 @@ class Scanner:
     def _python(self, source: str, skipped: int) -> None:
         walker = self._walker
         try:
-            tree = _parse(source, skipped)
-        except (SyntaxError, ValueError, MemoryError) as error:
+            tree = self._tree(source, skipped)
+        except (SyntaxError, ValueError) as error:
             count = len(walker.frame.lines)
             line = min(max(getattr(error, "lineno", None) or 1, skipped + 1), count)
-            reason = getattr(error, "msg", None) or str(error) or "it is too deeply nested"
+            reason = getattr(error, "msg", None) or str(error)
             self._recorder.problem(walker.site(line, line).first, reason)
             self._salvage(source, skipped)
             return
-        value = walker.run(tree.body)
-        if tree.body and walker.frame.caller is None and not source.rstrip().endswith(";"):
+        if walker.frame.caller is not None:
+            walker.run(tree.body)
+            return
+        value: Value = UNKNOWN
+        for statement in tree.body:
+            if (statement.end_lineno or self._start) >= self._start:
+                value = walker.attempt(statement)
+        if tree.body and not source.rstrip().endswith(";"):
             calls.shown(walker, value, tree.body[-1])
+
+    def _tree(self, source: str, skipped: int) -> ast.Module:
+        try:
+            return _parse(source, skipped)
+        except SyntaxError:
+            from IPython.core.getipython import get_ipython
+
+            shell = get_ipython() if self._recorder.live else None
+            if shell is None:
+                raise
+        # The kernel knows more: its magics and aliases without a %, and extensions' syntax.
+        return _parse(shell.transform_cell(source), skipped)
 
     def _salvage(self, source: str, skipped: int) -> None:
         """One bad line, or Python 2's print, need not hide the lines that can be read alone."""
         for index, line in enumerate(source.split("\n")[:2000]):
             try:
                 tree = _parse(line.strip(), skipped + index)
-            except (SyntaxError, ValueError, MemoryError):
+            except (SyntaxError, ValueError):
                 continue
             self._walker.run(tree.body)
 
@@ -203,7 +223,7 @@ class Scanner:
 def _is_python(source: str) -> bool:
     try:
         _parse(source, 0)
-    except (SyntaxError, ValueError, MemoryError):
+    except (SyntaxError, ValueError):
         return False
     return True
 

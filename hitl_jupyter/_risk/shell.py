@@ -55,13 +55,16 @@ class Shell:
         finally:
             self.recorder.folder = folder
         if root.has_error:
-            self.recorder.problem(site_at(0, 0).first, "the shell command has a syntax error")
+            # A shell runs the lines above an error, and the grammar refuses some valid scripts.
+            self.recorder.give_up(site_at(0, 0), "bad_shell")
 
     def nested(self, source: str, site: Site) -> None:
         if self._depth < _DEEPEST:
             child = Shell(self.recorder, self.python, self._depth + 1)
             child._words.variables = dict(self._words.variables)
             child.script(source, lambda first, last: site, captured=self._captured)
+        else:
+            self.recorder.give_up(site)
 
     def _site(self, node: Node) -> Site:
         site = self._site_at(node.start_point[0], node.end_point[0])

@@ -11,6 +11,8 @@ from .recorder import Recorder
 _VERBS = re.compile(
     r"(?i)\b(?:drop|truncate|delete|update|merge|replace|overwrite|grant|revoke|alter)\b"
 )
+_LONGEST = 2000  # words of a statement; the patterns take too long on more
+_OPENERS = ("WITH", "INSERT", "UPDATE", "MERGE", "BEGIN", "DECLARE", "DO", "CREATE", "EXPLAIN")
 _NAME = r"[^\s,()]+(?: \. [^\s,()]+)*"
 _KIND = (
     r"(?:(?:MATERIALIZED|EXTERNAL|FOREIGN|SEARCH|VECTOR|SNAPSHOT) )?(?:TABLE|DATABASE|SCHEMA|VIEW"
@@ -50,7 +52,7 @@ def scan(source: str, recorder: Recorder, site_at: Callable[[int, int], Site]) -
     if not _VERBS.search(source):
         return
     for words, first, last in _statements(source.replace(SOME, "")):
-        statement = " ".join(words[:2000])
+        statement = " ".join(words[:_LONGEST])
         if statement.upper().startswith("EXPLAIN") and "ANALYZE" not in statement.upper():
             continue
         for rule, pattern in _STATEMENTS:
@@ -58,6 +60,9 @@ def scan(source: str, recorder: Recorder, site_at: Callable[[int, int], Site]) -
                 name = found[1].replace(" . ", ".").replace(" , ", ", ")
                 recorder.report(rule, site_at(first, last), subject=name.replace("_hole_", HOLE))
                 break
+        else:
+            if any(map(_VERBS.match, words[_LONGEST:])) and words[0].upper().startswith(_OPENERS):
+                recorder.give_up(site_at(first, last))
 
 
 def _statements(source: str) -> Iterator[tuple[list[str], int, int]]:

@@ -8,9 +8,8 @@ import os
 import statistics
 import tempfile
 import time
-from types import SimpleNamespace
 
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
 BLOCK = """\
@@ -38,14 +37,14 @@ def main():
         for node in shell.compile.ast_parse(source).body:
             shell.compile(ast.Module([node], []), "<cell>", "exec")
 
-    def autoguard():
-        guard.before_cell(SimpleNamespace(raw_cell=CELL))
-        assert len(guard.visit(tree).body) == statements
-        guard.after_cell(None)
+    def run_ast_nodes(result):  # autoguard knows a running cell by this name
+        shell.hitl_autoguard.check()
 
-    shell.run_cell("%load_ext hitl_jupyter\n%hitl autoguard on")
-    guard, tree = shell.hitl_autoguard, ast.parse(CELL)
-    statements = len(tree.body)
+    def autoguard():
+        run_ast_nodes(ExecutionResult(ExecutionInfo(CELL, False, False, True, None)))
+
+    shell.run_cell("%load_ext hitl_jupyter")
+    os.environ["HITL_AUTOGUARD"] = "on"
     times = {ipython: [], autoguard: []}
     for _ in range(200):
         for step, taken in times.items():

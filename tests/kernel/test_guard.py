@@ -137,13 +137,58 @@ def test_autoguard_warns_asks_and_remembers_what_is_always_allowed(kernel, runs)
     assert (len(hitl.decisions()), list(runs.iterdir())) == (4, [])
 
 
-def test_a_failing_scanner_says_so_and_loses_no_cell(kernel, runs):
-    kernel.run("%hitl autoguard on")
-    kernel.run("from hitl_jupyter._risk.scanner import Scanner\nscan = Scanner.scan")
-    kernel.run("Scanner.scan = lambda *args: 1 / 0")
-    cell = kernel.run("Scanner.scan = scan\n6 * 7")
-    assert cell.result == "42"
-    assert "this cell was not checked: ZeroDivisionError" in cell.warned
-    cell = kernel.send("!rm -r runs")
-    kernel.click(kernel.dialog(), "Deny")
-    assert kernel.finish(cell).reply["ename"] == "Denied"
+def test_autoguard_asks_about_what_it_could_not_check(kernel, runs):
+    def denied(code):
+        cell = kernel.send(code)
+        kernel.until(lambda: cell.reply or cell.displays)
+        assert cell.reply is None
+        dialog = kernel.dialog()
+        labels = [option["label"] for option in kernel.sheet(dialog)["options"]]
+        text = said(kernel, dialog)
+        kernel.click(dialog, "Deny")
+        assert (kernel.finish(cell).reply["ename"], labels) == ("Denied", ["Approve", "Deny"])
+        return text
+
+    kernel.run("import shutil\nx = -1\n%hitl autoguard on")
+    branches = "".join(f"elif x == {n}: pass\n" for n in range(300))
+    assert "too deeply nested" in denied(f"if x > 0: pass\n{branches}else: shutil.rmtree('runs')")
+    # Only IPython can read these. What is a syntax error to it too runs nothing.
+    assert f"{runs}/" in denied("sx rm -r runs")
+    assert kernel.run("mkdir made").status == "ok"
+    assert kernel.run("%%time\nx = 1 1").reply["ename"] == "SyntaxError"
+
+    kernel.run("from hitl_jupyter._risk.scanner import Scanner\nScanner.scan = lambda *a: 1 / 0")
+    assert "The scanner failed: ZeroDivisionError" in denied("shutil.rmtree('runs')")
+    cell = kernel.send("6 * 7")
+    kernel.click(kernel.dialog(), "Approve")
+    assert (kernel.finish(cell).result, runs.exists()) == ("42", True)
+
+
+def test_autoguard_protects_the_rest_of_the_cell_that_turns_it_on(start_kernel, runs, project):
+    kernel = start_kernel("import os, hitl_jupyter as hitl")
+    kernel.run("no = hitl.testing.answers({})\nno.__enter__()")  # silence, with no wait
+    for code in [
+        "%load_ext hitl_jupyter\n!rm -r runs",
+        "try:\n    %reload_ext hitl_jupyter\nexcept Exception: pass\n!rm -r runs",
+        "%hitl autoguard on\n!rm -r runs",
+        "%config Hitl.autoguard = 'on'\n!rm -r runs",
+        "os.environ['HITL_AUTOGUARD'] = 'on'\n!rm -r runs",
+        "if True:\n    %config Hitl.autoguard = 'on'\n    !rm -r runs",
+        "%%time\n%env HITL_AUTOGUARD=on\n!rm -r runs",
+        "%%capture\nfor _ in 'a':\n    %hitl autoguard on\n    !rm -r runs",
+    ]:
+        if "load_ext" in code:
+            (project / "hitl.yaml").write_text("guard:\n  autoguard: on\n")
+        assert (code, kernel.run(code).reply.get("ename")) == (code, "Unanswered")
+        (project / "hitl.yaml").unlink(missing_ok=True)
+        kernel.run("%config Hitl.autoguard = None\nos.environ.pop('HITL_AUTOGUARD', 0)")
+        assert kernel.run("%hitl autoguard").printed.startswith("Autoguard is off")
+    kernel.run("no.__exit__(None, None, None)")
+
+    # What has run already is not asked about, and one approval covers the rest.
+    cell = kernel.send("%cd runs\n!rm a.pt\n%hitl autoguard on\n%reload_ext hitl_jupyter\n!rm b.pt")
+    dialog = kernel.dialog()
+    assert "Line 5: deletes files\nThe shell gets: rm b.pt" in said(kernel, dialog)
+    assert (f"{runs}/b.pt" in said(kernel, dialog), "Line 2" in said(kernel, dialog)) == (True, False)
+    approve(kernel, dialog)
+    assert (kernel.finish(cell).status, list(runs.iterdir())) == ("ok", [])
