@@ -1,9 +1,13 @@
 """The names that each top-level statement of a cell reads and changes."""
 
 import ast
+import builtins
 import dis
+import pathlib
 import re
+import sys
 import types
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -11,9 +15,20 @@ from dataclasses import dataclass, field
 _CHANGERS = re.compile(
     r"(partial_)?fit\w*|train\w*|step|update|pop\w*|setdefault|learn|load_state_dict"
 )
-_CONSTANTS = (types.ModuleType, type, types.FunctionType, int, float, str, bytes, tuple, type(None))
+# These methods, and the objects of these packages, pass on what they are given and keep nothing.
+_TELLERS = re.compile(
+    r"debug|info|success|warn(ing)?|error|exception|critical|(log|print)(_\w+)?|display|system"
+    r"|getoutput|run_\w+_magic|add_(scalars?|text|images?|histogram)|set_(description|postfix)"
+)
+_TELLING_PACKAGES = {"logging", "loguru", "structlog", "rich", "tqdm", "IPython"}
+_CONSTANTS = (
+    *(types.ModuleType, type, types.FunctionType, types.BuiltinFunctionType, types.MethodType),
+    *(int, float, str, bytes, tuple, frozenset, range, type(None), pathlib.PurePath),
+)
 _RUNS_CODE = {"time", "timeit", "capture", "prun", "hitl"}
+_NOT_EXPANDED = {"bash", "sh", "script", "writefile"}  # cell magics whose body is taken as it is
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SIMPLE = (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom, *_DEFINITIONS)
 
 
 @dataclass
@@ -50,13 +65,33 @@ class _Reader:
         self._visit(node, found, frozenset())
         for name in list(found.reads):
             self._follow(name, found, set())
-        simple = (ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom, *_DEFINITIONS)
-        if not isinstance(node, simple):  # a loop or a branch may leave the old value in place
+        if not isinstance(node, _SIMPLE):  # a loop or a branch may leave the old value in place
             found.changes |= found.replaces
             found.replaces = set()
         return found
 
+    def _block(self, body: list[ast.stmt], found: Statement, local: frozenset[str]) -> None:
+        """Within it, a name that has just been given a value does not read the old one."""
+        fresh: set[str] = set()
+        for node in body:
+            inner = Statement(0)
+            self._visit(node, inner, local)
+            found.reads |= inner.reads - fresh
+            found.replaces |= inner.replaces
+            found.changes |= inner.changes
+            fresh |= inner.replaces if isinstance(node, _SIMPLE) else set()
+
     def _visit(self, node: ast.AST, found: Statement, local: frozenset[str]) -> None:
+        if isinstance(node, ast.For | ast.With):
+            pairs = (
+                [(node.target, node.iter)]
+                if isinstance(node, ast.For)
+                else [(item.optional_vars, item.context_expr) for item in node.items]
+            )
+            heads = [ast.Assign([name] if name else [], value) for name, value in pairs]
+            self._block([*heads, *node.body], found, local)
+            self._block(getattr(node, "orelse", []), found, local)
+            return
         if isinstance(node, _DEFINITIONS):
             found.replaces.add(node.name)
         if isinstance(node, (*_DEFINITIONS, ast.Lambda)):
@@ -77,7 +112,9 @@ class _Reader:
                 ast.Attribute(ctx=ast.Store() | ast.Del())
                 | ast.Subscript(ctx=ast.Store() | ast.Del())
             ):
-                found.changes |= _root(node) - local
+                found.changes |= self._setting(node) or _root(node) - local
+            case ast.Attribute():
+                found.reads |= self._setting(node)
             case ast.Expr(ast.Call() as call) | ast.Expr(ast.Await(ast.Call() as call)):
                 found.changes |= self._changed_by(call) - local
             case ast.Call(ast.Attribute(owner, method)) if _CHANGERS.fullmatch(method):
@@ -90,16 +127,27 @@ class _Reader:
     def _changed_by(self, call: ast.Call) -> set[str]:
         """A call whose result is dropped is made for its effect: on its object or its arguments."""
         if isinstance(call.func, ast.Attribute):
-            return self._changeable(_root(call.func))
+            owner = self._changeable(_root(call.func))
+            is_own = any(map(self._codes, owner))
+            return owner if is_own or not _TELLERS.fullmatch(call.func.attr) else set()
         if not any(name in self._defined or self._codes(name) for name in _root(call.func)):
             return set()
         arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
         return self._changeable({a.id for a in arguments if isinstance(a, ast.Name)})
 
     def _changeable(self, names: set[str]) -> set[str]:
-        unknown = object()
-        names = names - self._imported
-        return {n for n in names if not isinstance(self._namespace.get(n, unknown), _CONSTANTS)}
+        known = ChainMap(self._namespace, vars(builtins))  # type: ignore[arg-type]
+        return {n for n in names - self._imported if n not in known or _can_change(known[n])}
+
+    def _setting(self, node: ast.AST) -> set[str]:
+        """The `os.environ` of os.environ["A"]: a change to it leaves the rest of `os` as it was."""
+        while isinstance(node, ast.Attribute | ast.Subscript):
+            match node:
+                case ast.Attribute(ast.Name(module), name) if module in sys.stdlib_module_names:
+                    is_module = isinstance(self._namespace.get(module), types.ModuleType)
+                    return {f"{module}.{name}"} if is_module or module in self._imported else set()
+            node = node.value
+        return set()
 
     def _magic(self, call: ast.Call, found: Statement) -> None:
         """IPython leaves a magic's or a shell command's text in strings."""
@@ -108,7 +156,7 @@ class _Reader:
         texts = [
             a.value for a in call.args if isinstance(a, ast.Constant) and isinstance(a.value, str)
         ]
-        for text in texts:
+        for text in texts[:2] if texts and texts[0] in _NOT_EXPANDED else texts:
             found.reads.update(re.findall(r"[${]([A-Za-z_]\w*)", text))
         if len(texts) > 1 and texts[0] in _RUNS_CODE:
             for inner in statements(self._transform(texts[-1]), self._namespace, self._transform):
@@ -135,6 +183,11 @@ class _Reader:
             if type(member) is types.FunctionType and member.__globals__ is self._namespace
             for code in _nested(member.__code__)
         ]
+
+
+def _can_change(value: object) -> bool:
+    packages = {str(kind.__module__).partition(".")[0] for kind in type(value).__mro__}
+    return not (isinstance(value, _CONSTANTS) or packages & _TELLING_PACKAGES)
 
 
 def _nested(code: types.CodeType) -> Iterator[types.CodeType]:

@@ -61,12 +61,12 @@ class Tracer:
     def _line(self) -> int:
         """Where the running cell is, even if a worker thread asks."""
         frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
-        line = 0
-        while frame is not None:
-            if frame.f_code.co_name == "<module>" and frame.f_globals is self._shell.user_ns:
-                line = frame.f_lineno  # the outermost, since a magic runs code of its own
+        while frame is not None and frame.f_back is not None:
+            # Not the code that %time runs, but the body of %%capture, which is a cell of its own.
+            if frame.f_back.f_code.co_name == "run_code":
+                return frame.f_lineno
             frame = frame.f_back
-        return line
+        return 0
 
     def _write(self, record: Json) -> None:
         path = self._store.folder.cells(self._store.writer)
