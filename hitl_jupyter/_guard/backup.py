@@ -35,7 +35,7 @@ class Backup:
                 f"backup must be a path, a list of paths or a function, not {given!r}."
             )
         self.names = [str(item) for item in items]
-        self.paths = [Path(os.path.abspath(Path(name).expanduser())) for name in self.names]  # noqa: PTH100
+        self.paths = [_absolute(name) for name in self.names]
 
     @property
     def patterns(self) -> list[str]:
@@ -60,6 +60,13 @@ class Backup:
             shutil.rmtree(folder, ignore_errors=True)
             raise
         return folder
+
+
+def _absolute(name: str) -> Path:
+    """With its links left as they are, except where a `..` climbs out of one."""
+    parts = Path(name).expanduser().absolute().parts
+    climbed = max((index + 1 for index, part in enumerate(parts) if part == ".."), default=1)
+    return Path(*parts[:climbed]).resolve().joinpath(*parts[climbed:])
 
 
 def _call(function: Callable[[], object]) -> None:
@@ -103,12 +110,17 @@ def _copy(sources: list[Path], folder: Path) -> None:
     if needed > (free := shutil.disk_usage(folder).free):
         raise OSError(f"it needs {preview.size(needed)}, and {preview.size(free)} is free")
     common = Path(os.path.commonpath([source.parent for source in sources]))
-    for source in sources:
-        copy = folder / source.relative_to(common)
-        if any(parent in sources for parent in source.parents):
+    for source in sorted(sources, key=lambda source: len(source.parts)):
+        copy = folder
+        for part in source.relative_to(common).parts:
+            copy /= part
+            # It came as a link with its folder, but what lies behind it is named too.
+            if copy.is_symlink() and source.exists():
+                copy.unlink()
+        if os.path.lexists(copy):
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir():
-            shutil.copytree(source, copy, symlinks=True, dirs_exist_ok=True)
+            shutil.copytree(source, copy, symlinks=True)
         else:
             shutil.copy2(source, copy)

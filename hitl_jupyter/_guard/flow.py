@@ -114,13 +114,14 @@ def tell(message: str) -> None:
 def _look(look: Look, extras: Extras, terms: Policy) -> Subject:
     subject = look(terms, Budget())
     if extras.backup and extras.backup.paths:
-        found = survey(extras.backup.patterns, Budget(0.15), follow=True)
+        found = survey(extras.backup.patterns, Budget(), follow=True)
         if found.missing or not {*found.paths} <= {*subject.preview.paths}:
             text = "\n".join(preview.describe(found, terms.language))
             subject.preview.summary.append(Block("text", say(terms.language, "backup_title"), text))
-        if uncovered := subject.preview.outside(found):
-            text = say(terms.language, "uncovered", paths=preview.few(uncovered, terms.language))
-            subject.preview.summary.append(Block("text", text=text, alert=True))
+        for key, paths in zip(("uncovered", "unsure"), subject.preview.outside(found), strict=True):
+            if paths:
+                text = say(terms.language, key, paths=preview.few(paths, terms.language))
+                subject.preview.summary.append(Block("text", text=text, alert=True))
         subject.preview.surveys.append(found)
     return subject
 
@@ -166,7 +167,11 @@ def _is_routine(request: Request) -> bool:
     if runtime.started_desk is not None:
         runtime.started_desk.flush()
     key = request.key or request.text.strip()
-    for entry in reader.entries(runtime.roots(), lambda warning: None):
+    try:
+        entries = reader.entries(runtime.roots(), lambda warning: None)
+    except Exception:  # it decides only what starts folded
+        return False
+    for entry in entries:
         decision = entry.state.decision
         answer = decision.answer if decision and decision.decided_by == "human" else None
         if entry.state.question.key == key and answer and answer.value is True:
@@ -177,7 +182,7 @@ def _is_routine(request: Request) -> bool:
 def _back_up(backup: Backup, subject: Subject, pending: Pending, terms: Policy) -> str:
     """Logs how it went, and gives the copy's folder or the function's name."""
     runtime, question = _wiring.current(), pending._state.question
-    doomed = subject.preview.paths
+    doomed = [*subject.preview.paths, *subject.preview.cut.values()]
     if subject.preview.sweeps:
         doomed += [str(Path.cwd()), str(runtime.resolver.base)]
     try:

@@ -1,12 +1,12 @@
 """The rules that the user always allows, by folder. They are kept where no clone can put them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from .._config import places
 from .._core.errors import UsageError
-from .._core.model import State
+from .._core.model import Json, State
 from .._core.times import to_iso
 from .._log import files
 
@@ -25,10 +25,20 @@ def _path() -> Path:
 
 
 def everywhere() -> list[Grant]:
-    try:
-        return [Grant(**each) for each in files.read(_path()) or ()]
-    except TypeError:  # a damaged file allows nothing
-        return []
+    """An entry that is damaged, or has terms that this release does not know, allows nothing."""
+    names = {field.name for field in fields(Grant)}
+    return [
+        Grant(**entry)
+        for entry in _entries()
+        if isinstance(entry, dict)
+        and entry.keys() == names
+        and all(isinstance(entry[name], str) for name in names - {"by"})
+    ]
+
+
+def _entries() -> list[Json]:
+    content = files.read(_path())
+    return content if isinstance(content, list) else []
 
 
 def within(folder: Path) -> list[Grant]:
@@ -39,20 +49,20 @@ def give(rules: Iterable[str], folder: Path, state: State) -> None:
     decision = state.decision
     assert decision is not None
     given = to_iso(decision.at), decision.responder, state.question.id
-    new = [Grant(rule, str(folder.resolve()), *given) for rule in rules]
-    _change(lambda grants: [*grants, *new])
+    new = [asdict(Grant(rule, str(folder.resolve()), *given)) for rule in rules]
+    _change(lambda entries: [*entries, *new])
 
 
 def revoke(gone: list[Grant]) -> None:
-    _change(lambda grants: [grant for grant in grants if grant not in gone])
+    _change(lambda entries: [entry for entry in entries if entry not in map(asdict, gone)])
 
 
-def _change(edit: Callable[[list[Grant]], list[Grant]]) -> None:
+def _change(edit: Callable[[list[Json]], list[Json]]) -> None:
     from filelock import FileLock
 
     try:
         _path().parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{_path()}.lock", timeout=10):
-            files.replace(_path(), [asdict(grant) for grant in edit(everywhere())])
+            files.replace(_path(), edit(_entries()))
     except OSError as error:
         raise UsageError(f"{_path()} cannot be written: {error.strerror or error}.") from None

@@ -12,11 +12,11 @@ from pathlib import Path
 from .._core.model import RISKS, Block
 from .._risk import marks
 from .._risk.model import Finding, Report
-from .._risk.targets import Budget, Survey, survey
+from .._risk.targets import Budget, Survey, lies_within, survey
 from .policy import Policy
 from .words import say
 
-_GROUPS, _GLANCE, _COMMANDS, _WIDTH = 6, 5, 3, 300
+_GROUPS, _GLANCE, _COMMANDS, _WIDTH, _NAMED = 6, 5, 3, 300, 200
 _DIFF_BYTES, _DIFF_LINES = 200_000, 2000
 
 
@@ -36,11 +36,18 @@ class Preview:
     def paths(self) -> list[str]:
         return [path for each in self.surveys for path in each.paths]
 
-    def outside(self, copied: Survey) -> list[str]:
-        """The targets that a copy of these would not wholly save."""
-        if copied.matched > len(copied.paths):  # too many to have been listed
-            return []
-        return [p for p in self.paths if not any(map(Path(p).is_relative_to, copied.paths))]
+    @property
+    def cut(self) -> dict[str, str]:
+        return {pattern: folder for each in self.surveys for pattern, folder in each.cut.items()}
+
+    def outside(self, copied: Survey) -> tuple[list[str], list[str]]:
+        """The targets that a copy of these would not wholly save, and those that it may not."""
+        saved = {path.rstrip("/") for path in copied.paths}
+        unlisted = {folder.rstrip("/") for folder in copied.cut.values()}
+        left = [path for path in self.paths if not lies_within(path, saved)]
+        unsure = [name for name, folder in self.cut.items() if not lies_within(folder, saved)]
+        unsure += [path for path in left if lies_within(path, unlisted)]
+        return [path for path in left if not lies_within(path, unlisted)], unsure
 
 
 def by_risk(findings: Iterable[Finding]) -> list[Finding]:
@@ -75,12 +82,12 @@ def of(report: Report, policy: Policy, budget: Budget) -> Preview:
             continue
         lines = [*_how(group, policy.language), *describe(found, policy.language)]
         picked = any(marks.SOME in target for target in [*targets, site.command])
-        if (found.paths and picked) or (found.matched > 1 and site.conditional):
+        if (found.paths and picked) or (len(found.paths) > 1 and site.conditional):
             lines.append(words("some"))
         preview.summary.append(Block("text", title, "\n".join(lines)))
         if len(found.paths) > _GLANCE:
             preview.details.append(
-                Block("code", words("all_targets"), "\n".join(found.paths[_GLANCE:]))
+                Block("code", words("all_targets"), "\n".join(found.paths[_GLANCE:_NAMED]))
             )
         if first.content is not None and found.paths:
             preview.summary.append(_diff(found.paths[0], first.content, policy.language))
@@ -107,9 +114,9 @@ def describe(found: Survey, language: str) -> list[str]:
         lines.append(
             words("link", path=path, to=found.links[path]) if path in found.links else path
         )
-    if found.matched > _GLANCE:
+    if len(found.paths) > _GLANCE:
         key = "more_at_least" if found.partial else "more"
-        lines.append(words(key, count=f"{found.matched - _GLANCE:,}"))
+        lines.append(words(key, count=f"{len(found.paths) - _GLANCE:,}"))
     if found.missing:
         lines.append(words("missing", paths=few(found.missing, language)))
     if named := [path for path in found.unresolved if path != "…"]:

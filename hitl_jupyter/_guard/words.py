@@ -84,6 +84,10 @@ _WORDS = {
     "backup": ("Back up, then run", "先备份，再运行"),
     "backup_title": ("A backup would copy", "备份将复制"),
     "uncovered": ("The backup does not cover all of: {paths}", "备份未完全包含：{paths}"),
+    "unsure": (
+        "There are too many files to list in time. The backup may not cover all of: {paths}",
+        "文件过多，来不及列完。备份可能未完全包含：{paths}",
+    ),
     "backup_copies": ("Copies {paths} first.", "先复制 {paths}。"),
     "backup_calls": ("Calls {name} first.", "先调用 {name}。"),
     "backup_failed": ("The backup failed, so nothing ran.", "备份失败，因此没有运行。"),

@@ -7,13 +7,13 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import marks
 
-_SECONDS, _ENTRIES, _NAMED = 0.4, 100_000, 200
+_SECONDS, _ENTRIES = 0.4, 100_000
 # Asking writes the log, and Jupyter saves the notebook meanwhile. Neither is a change of target.
 _RESTLESS = (".hitl", ".ipynb_checkpoints")
 
@@ -35,8 +35,8 @@ class Budget:
 class Survey:
     """What some patterns name now."""
 
-    paths: list[str] = field(default_factory=list)  # the first few that exist
-    matched: int = 0
+    paths: list[str] = field(default_factory=list)  # those that exist
+    cut: dict[str, str] = field(default_factory=dict)  # patterns not listed in time: their folders
     missing: list[str] = field(default_factory=list)
     unresolved: list[str] = field(default_factory=list)
     links: dict[str, str] = field(default_factory=dict)
@@ -81,11 +81,21 @@ def survey(patterns: Iterable[str], budget: Budget, *, follow: bool = False) -> 
             path = os.path.realpath(match) if through else _physical(match)
             if path not in seen:
                 _measure(path, result, seen, budget)
-        if not found and not (budget.is_spent and marks.is_wild(pattern)):
+        if budget.is_spent and marks.is_wild(pattern):
+            result.cut[marks.shown(pattern)] = os.path.realpath(_named_outright(pattern))
+        elif not found:
             result.missing.append(marks.shown(pattern))
     result.partial |= budget.is_spent
     result.paths.sort()
     return result
+
+
+def lies_within(path: str, folders: Container[str]) -> bool:
+    """Whether it is one of them, or under one. They are given with no final slash."""
+    path = path.rstrip("/")
+    while path and path not in folders:
+        path = path.rpartition("/")[0]
+    return path in folders
 
 
 def matches(pattern: str, budget: Budget) -> Iterator[str]:
@@ -127,11 +137,9 @@ def _measure(path: str, result: Survey, seen: set[str], budget: Budget) -> None:
     except OSError:
         return
     seen.add(path)
-    result.matched += 1
-    if len(result.paths) < _NAMED:
-        result.paths.append(path + "/" * (stat.S_ISDIR(status.st_mode) and path != "/"))
-        if stat.S_ISLNK(status.st_mode):
-            result.links[result.paths[-1]] = os.path.realpath(path)
+    result.paths.append(path + "/" * (stat.S_ISDIR(status.st_mode) and path != "/"))
+    if stat.S_ISLNK(status.st_mode):
+        result.links[path] = os.path.realpath(path)
     result._count(path, status)
     folders = [path] if stat.S_ISDIR(status.st_mode) else []
     while folders and not budget.is_spent:
@@ -158,13 +166,17 @@ def _physical(path: str) -> str:
     return f"{os.path.realpath(folder).rstrip('/')}/{name}"
 
 
-def _anchor(pattern: str) -> int:
-    """The state of the deepest path that a pattern names outright."""
+def _named_outright(pattern: str) -> Path:
     path = Path(pattern)
     while marks.is_wild(str(path)):
         path = path.parent
+    return path
+
+
+def _anchor(pattern: str) -> int:
+    """The state of the deepest path that a pattern names outright."""
     try:
-        status = path.stat()
+        status = _named_outright(pattern).stat()
     except (OSError, ValueError):
         return _hash(pattern)
     return _hash(pattern, status.st_ino, status.st_mtime_ns)

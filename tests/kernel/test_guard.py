@@ -189,6 +189,9 @@ def test_autoguard_protects_the_rest_of_the_cell_that_turns_it_on(start_kernel, 
     cell = kernel.send("%cd runs\n!rm a.pt\n%hitl autoguard on\n%reload_ext hitl_jupyter\n!rm b.pt")
     dialog = kernel.dialog()
     assert "Line 5: deletes files\nThe shell gets: rm b.pt" in said(kernel, dialog)
-    assert (f"{runs}/b.pt" in said(kernel, dialog), "Line 2" in said(kernel, dialog)) == (True, False)
+    assert (f"{runs}/b.pt" in said(kernel, dialog), "Line 2" in said(kernel, dialog)) == (
+        True,
+        False,
+    )
     approve(kernel, dialog)
     assert (kernel.finish(cell).status, list(runs.iterdir())) == ("ok", [])
