@@ -58,6 +58,8 @@ def install(shell: Any) -> None:
 
 def _is_ours(error: object) -> TypeGuard[BaseException]:
     """An interrupt counts if it ended a question or a backup."""
+    if sys.version_info >= (3, 11) and isinstance(error, BaseExceptionGroup):  # noqa: F821
+        return any(map(_is_ours, error.exceptions))
     if not isinstance(error, KeyboardInterrupt):
         return isinstance(error, HitlError)
     scopes = (frame.f_globals for frame, _ in traceback.walk_tb(error.__traceback__))

@@ -58,6 +58,9 @@ def test_a_refusal_fails_the_cell_and_a_deliberate_catch_does_not(start_kernel):
     assert names == dict.fromkeys(WRAPPED, "Denied")
     # The last is also shown in its widget, since no cell runs on that thread.
     assert [len(cell.traceback) for cell in cells.values()] == [*[1] * (len(WRAPPED) - 1), 2]
+    if sys.version_info >= (3, 11):
+        group = "with out: raise ExceptionGroup('', [hitl.Denied()])\nran.append('group')"
+        assert kernel.run(group).status == "error"
     assert kernel.run("ran, out.msg_id").result == "([], '')"
     for code in [
         "%tb",
