@@ -92,6 +92,11 @@ class _Reader:
             self._block([*heads, *node.body], found, local)
             self._block(getattr(node, "orelse", []), found, local)
             return
+        if isinstance(node, ast.If | ast.While):
+            self._visit(node.test, found, local)
+            self._block(node.body, found, local)
+            self._block(node.orelse, found, local)
+            return
         if isinstance(node, _DEFINITIONS):
             found.replaces.add(node.name)
         if isinstance(node, (*_DEFINITIONS, ast.Lambda)):

@@ -73,13 +73,13 @@ class Walker(Evaluator):
     def attempt(self, statement: ast.stmt) -> Value:
         """For a cell's own statement: a failure is a finding, and the next one is still read."""
         recorder, frame = self.recorder, self.frame
-        before = self.guarded, self.conditional, frame.scope, recorder.folder, recorder.environment
+        before = self.guarded, self.conditional, frame.scope
+        surroundings = recorder.folder, recorder.environment
         try:
             return self.run([statement])
         except Exception as error:
-            self.guarded, self.conditional, frame.scope, recorder.folder, recorder.environment = (
-                before
-            )
+            self.guarded, self.conditional, frame.scope = before
+            recorder.folder, recorder.environment = surroundings
             self.steps = min(self.steps, _STEPS - _SPARE_STEPS)
             self.give_up(statement.lineno, error)
             return UNKNOWN

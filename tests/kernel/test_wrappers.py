@@ -8,8 +8,6 @@ import nbformat
 from support.kernel import write_kernelspec
 from support.processes import OLDEST_PYTHON
 
-import hitl_jupyter as hitl
-
 SET_UP = """
 %load_ext hitl_jupyter
 import hitl_jupyter as hitl, ipywidgets
@@ -92,9 +90,9 @@ def test_every_way_to_end_a_question_under_capture_stops_run_all(start_kernel, m
         ("%load_ext hitl_jupyter\n!rm a.pt", deny, "Denied"),
         ("%%hitl\n!rm a.pt", deny, "Denied"),
     ]:
-        asking, later = kernel.send(f"%%capture\n{code}"), kernel.send("print('ran')")
+        asking = kernel.send(f"%%capture --no-display\n{code}")
+        later = kernel.send("print('ran')")
         if act:
-            kernel.until(lambda: hitl.decisions()[-1].status == "pending")
             act(kernel.dialog())
         assert (kernel.finish(asking).reply.get("ename"), kernel.finish(later).status) == (
             name,

@@ -65,6 +65,7 @@ AFTER = [
     ("os.environ['RATE']", True),
     ("for p in [lr]:\n    name = p", True),
     ("for p in ['old']:\n    name = p\n    !echo rm -rf {p} $name", False),
+    ("if True:\n    name = 'old'\n    !echo rm -rf $name", False),
     ("with open('rate', 'w') as file: file.write(str(lr))", True),
     ("with open('other', 'w') as file: file.write('x')", False),
     ("%%time\ntimed = lr", True),
