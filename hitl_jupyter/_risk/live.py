@@ -7,8 +7,10 @@ import inspect
 import itertools
 import linecache
 import pathlib
+import re
 import tempfile
 import types
+from collections.abc import Iterator
 from typing import Any
 
 from .marks import TEMP
@@ -186,15 +188,27 @@ def _function(function: types.FunctionType) -> Value:
 def _source(
     code: types.CodeType, filename: str
 ) -> tuple[ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, list[str]] | None:
-    """IPython keeps each cell's source in linecache."""
-    source = "".join(linecache.getlines(filename))
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        return None
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-            first = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
-            if (first, getattr(node, "name", "<lambda>")) == (code.co_firstlineno, code.co_name):
-                return node, source.split("\n")
+    for source in _cells(filename):
+        try:
+            tree = ast.parse(source)
+        except (SyntaxError, ValueError):
+            continue
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+                first = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
+                name = getattr(node, "name", "<lambda>")
+                if (first, name) == (code.co_firstlineno, code.co_name):
+                    return node, source.split("\n")
     return None
+
+
+def _cells(filename: str) -> Iterator[str]:
+    """IPython keeps a cell's source in linecache, and the body of %%time only in its history."""
+    from IPython.core.getipython import get_ipython
+
+    yield "".join(linecache.getlines(filename))
+    shell: Any = get_ipython()
+    if filename == "<timed exec>" and shell is not None:
+        for cell in reversed(shell.history_manager.input_hist_raw):
+            if body := re.split(r"(?m)^%%time\b.*\n", cell, maxsplit=1)[1:]:
+                yield shell.transform_cell(body[0])

@@ -56,6 +56,7 @@ CELLS = {
     "Trainer(callbacks=[Pruner()])": ["ckpt"],
     "Parallel(2)(delayed(gone)(p) for p in ['g'])": ["g"],
     "wipe()": ["all"],
+    "timed('h')": ["h"],
     "execute('DROP TABLE t')": ["t"],
     "sh.rmtree(inside)": [],
     "sh.rmtree(scratch.name)": [],
@@ -71,9 +72,10 @@ def test_functions_objects_and_aliases_are_followed(run, project):
 
         shell = InteractiveShell.instance()
         shell.run_cell({EARLIER!r}).raise_error()
+        shell.run_cell("%%time\\ndef timed(name):\\n    !rm {{name}}", store_history=True)
         found = (Cell(cell, shell.user_ns).scan(Policy()).findings for cell in {list(CELLS)!r})
         print(json.dumps([[f.subject or f.targets[0] for f in each] for each in found]))
     """)
     assert result.returncode == 0, result.stderr
-    found = json.loads(result.stdout.replace(f"{project}/", ""))
+    found = json.loads(result.stdout.splitlines()[-1].replace(f"{project}/", ""))
     assert dict(zip(CELLS, found, strict=True)) == CELLS
