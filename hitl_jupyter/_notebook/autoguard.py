@@ -32,6 +32,7 @@ class _Autoguard:
         self._policy: Policy | None = None  # the last that loaded
         # By a cell's ExecutionInfo: the mode under which it was let through.
         self._passed: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
+        self._last_seen: tuple[str, str | None] = "off", None  # the mode, and its variable
         self._approved: list[str] = []
         shell.run_code = self._preceding(shell.run_code)
         for name in _CHANGE_SETTINGS:
@@ -51,7 +52,9 @@ class _Autoguard:
         if not (self.is_loaded and (cells := running.cells())):
             return
         info, policy = cells[0].result.info, self._current_policy()
-        if policy and not self._is_covered(cells, policy.mode):
+        mode = policy.mode if policy else "off"
+        self._last_seen = mode, os.environ.get("HITL_AUTOGUARD")
+        if policy and not self._is_covered(cells, mode):
             from .._guard import auto
             from .._guard.cell import Cell
 
@@ -59,17 +62,15 @@ class _Autoguard:
             source = info.raw_cell
             blank = source[: len(source) - len(source.lstrip())].count("\n")
             auto.inspect(Cell(source, self._shell.user_ns, start=blank + cells[0].line), policy)
-        mode = policy.mode if policy else "off"
         self._passed[info] = max(mode, self._passed.get(info, mode), key=MODES.index)
 
     def _preceding(self, run_code: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(run_code)
         def checked(code: Any, result: Any = None, **options: Any) -> Any:
             if result is not None and not result.info.silent:
-                passed = self._passed.get(result.info)
-                # The settings are read again only where the last statement may have changed them.
-                may_change = self._policy is not None or "HITL_AUTOGUARD" in os.environ
-                if passed is None or (passed != "on" and may_change):
+                # Within a cell, the settings are read again only on a sign that they have changed.
+                now = self._passed.get(result.info), os.environ.get("HITL_AUTOGUARD")
+                if now != self._last_seen:
                     self.check()
             return run_code(code, result, **options)
 
