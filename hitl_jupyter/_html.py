@@ -17,10 +17,11 @@ _LOOKS = {
     "replayed": ("↻", _GREY),
     "scripted": ("↻", _GREY),
 }
+_UNKNOWN = "?", _GREY  # a later release may have written it
 
 
 def colour(status: str) -> str:
-    return _LOOKS[status][1]
+    return _LOOKS.get(status, _UNKNOWN)[1]
 
 
 def pill(status: str, text: str) -> str:
@@ -28,7 +29,7 @@ def pill(status: str, text: str) -> str:
     return (
         f'<span style="background-color:{colour(status)};color:#fff;border-radius:10px;'
         'padding:1px 8px;margin-right:6px;font-size:0.85em;font-weight:600;white-space:nowrap">'
-        f"{_LOOKS[status][0]} {html.escape(text)}</span>"
+        f"{_LOOKS.get(status, _UNKNOWN)[0]} {html.escape(text)}</span>"
     )
 
 

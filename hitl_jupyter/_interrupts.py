@@ -21,7 +21,8 @@ def for_this_thread(shell: Any) -> Callable[[], bool]:
     def is_interrupted() -> bool:
         error: Any = sys._current_exceptions().get(main.ident or 0)
         error = error[1] if isinstance(error, tuple) else error  # before Python 3.12
-        if shell is None and not main.is_alive():  # a script that ends waits for its threads too
+        # A script that has ended waits for its threads too.
+        if error is None and shell is None and not hasattr(sys, "ps1"):
             error = getattr(sys, "last_value", None)
         return any(isinstance(e, KeyboardInterrupt) for e in (error, error and error.__context__))
 

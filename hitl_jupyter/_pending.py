@@ -7,7 +7,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import TimeoutError as FutureTimeout
+from concurrent import futures
 from typing import TYPE_CHECKING, Any
 
 from . import _corrections, _decisions, _interrupts, _script, _wiring
@@ -87,6 +87,9 @@ class Pending:
             self._ticket.blocks_cell = front.cell_run()
             self._ticket.is_interrupted = _interrupts.for_this_thread(self._runtime.shell)
             with front.waiting():
+                # In pieces: an endless wait sleeps through a Ctrl-C that another thread caught.
+                while not futures.wait([self._ticket.decided], 0.25).done:
+                    pass
                 decision = self._ticket.decided.result()
         except BaseException as error:
             self._cancel("Interrupted.")
@@ -143,7 +146,7 @@ class Pending:
 
     def _cancel(self, reason: str) -> None:
         self._asking.cancel(reason)
-        with contextlib.suppress(FutureTimeout):
+        with contextlib.suppress(futures.TimeoutError):
             self._ticket.decided.result(0.5)
         self._asking.flush(0.3)
 

@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from support.waiting import open_question, until
+from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
 
@@ -49,6 +49,29 @@ def test_four_ranks_share_one_card_one_record_and_one_answer(phone, run, ranks):
     assert answers(run, job) == ["[0.2, 0.1]"] * 4
     assert len(phone.cards()) == 2
     assert [(d.run, d.value) for d in hitl.decisions()] == [("slurm-7", 0.2), ("slurm-7", 0.1)]
+
+
+def test_the_ranks_stay_together_when_the_log_is_removed(run, ranks, project):
+    job = ranks(3)
+    asked = open_question()
+    until(lambda: len(list(project.glob(".hitl/.writers/?????"))) == 6)  # each has joined the job
+    (project / ".hitl").rename(project / "gone")
+    assert open_question().id == asked.id
+    run.hitl("answer", asked.id, "0.2")
+    assert answers(run, job) == ["[0.2]"] * 3
+
+
+def test_a_rank_that_comes_after_the_log_was_removed_gets_the_same_answer(run, project):
+    code = """
+        import shutil, sys
+        rate = hitl.ask("Rate?", [0.1, 0.2], default=0.1, timeout=sys.stdin.read(), collective=True)
+        hitl.decisions(), shutil.move(".hitl", "gone"), print(rate)
+        """
+    step = {"SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+    quick, slow = (run.start_script(code, env=step, stdin=-1) for _ in range(2))
+    asking = in_background(quick.communicate, "1h")
+    run.hitl("answer", open_question().id, "0.2")
+    assert (asking.result(60)[0], slow.communicate("0")[0]) == ("0.2\n", "0.2\n")
 
 
 @pytest.mark.parametrize("apart", [False, True])

@@ -68,6 +68,12 @@ def test_with_no_relay_the_asker_says_so_and_a_later_one_delivers(node, relay, s
     assert (result.stdout, "no relay is alive" in result.stderr) == ("b\n", True)
 
 
+def test_what_no_relay_took_is_not_logged_as_sent(node, run):
+    run.finish(node("hitl.ask('Which?', ['a', 'b'], default='a', timeout=0.5)"))
+    review = run.hitl("review").stdout
+    assert "no relay is alive" in review and "Sent to" not in review
+
+
 def test_restarts_neither_lose_nor_repeat_a_card(node, relay, sim, run):
     sim.hang("send", times=1, after=True)  # killed after the card is made, before it knows
     first = relay()

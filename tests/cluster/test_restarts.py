@@ -62,6 +62,20 @@ def test_a_denial_is_kept_with_a_word_but_not_for_other_work(run, delete, answer
     assert answer(delete("b", REQUEUED), "Delete b", "yes") == "True"
 
 
+def test_a_restart_keeps_no_answer_to_other_words_and_none_since_overturned(run):
+    def start(what, environment):
+        terms = "['a', 'b', 'c'], default='a', key='k', collective=True, timeout=WAIT"
+        code = f"import os; WAIT = os.getenv('WAIT'); print(hitl.ask('Use {what}?', {terms}))"
+        return run.start_script(code, env={"SLURM_JOB_ID": "7", "WAIT": "0"} | environment)
+
+    first = start("scratch", {"WAIT": "1h"})
+    run.hitl("answer", open_question().id, "b")
+    assert run.finish(first).stdout == "b\n"
+    assert run.finish(start("final_results", {})).stdout == "a\n"
+    run.hitl("review", hitl.decisions()[-1].id, "--overturn", "c")
+    assert run.finish(start("final_results", {})).stdout == "c\n"
+
+
 def test_an_open_question_is_not_taken_up_for_other_work(delete, answer):
     first = delete("a", STEP)
     open_question()

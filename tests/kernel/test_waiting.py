@@ -76,6 +76,7 @@ def test_an_interrupt_cancels_the_question_and_closes_the_card(phone, start_kern
             "import asyncio\nawait asyncio.sleep(0)\nhitl.confirm(text)",
             "from concurrent.futures import ThreadPoolExecutor as P\n"
             "P().submit(hitl.confirm, text).result()",
+            "with P() as pool: pool.submit(hitl.confirm, text).result()",
         ]
     ):
         asking, later = kernel.send(f"text = 'Go {number}?'\n{code}"), kernel.send("print('ran')")

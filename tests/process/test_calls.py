@@ -27,7 +27,7 @@ def test_ask_returns_the_option_itself(run):
         None,
         [1],
     ]
-    assert run.hitl("answer", question.id, "3").returncode == 0
+    assert run.hitl("answer", question.id, "C").returncode == 0
     assert asked.result(30) is options[2]
     assert hitl.ask("Which?", options, default=options[0], timeout=0) is options[0]
     assert hitl.ask("Which?", options, default=None, timeout=0) is None

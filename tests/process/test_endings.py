@@ -6,7 +6,7 @@ import sys
 import textwrap
 
 import pytest
-from support.waiting import open_question, until
+from support.waiting import until
 
 import hitl_jupyter as hitl
 
@@ -19,7 +19,8 @@ def work(*_):
 """
 POOLS = {
     "result": "with ThreadPoolExecutor() as pool: pool.submit(work).result()",
-    "queued": "with ThreadPoolExecutor(1) as pool: [f.result() for f in map(pool.submit, [work] * 3)]",
+    "queued": "with ThreadPoolExecutor(1) as p: [p.submit(work) for _ in range(3)][0].result()",
+    "exit": "ThreadPoolExecutor().submit(work).result()",
     "join": "(thread := threading.Thread(target=work)).start(); threading.Event().wait()",
     "asyncio": "asyncio.run(asyncio.to_thread(work))",
 }
@@ -28,7 +29,8 @@ POOLS = {
 @pytest.mark.parametrize("pool", POOLS)
 def test_one_interrupt_cancels_a_question_on_another_thread(run, project, pool):
     asker = run.start_script(WORK + POOLS[pool])
-    open_question()
+    # A thread that is just starting can take the signal from the main one.
+    until(lambda: list(project.glob(".hitl/*/feedback_inbox.md")))
     asker.send_signal(signal.SIGINT)
     run.finish(asker, timeout=30)
     assert {(d.status, d.reasoning) for d in hitl.decisions()} == {("cancelled", "Interrupted.")}

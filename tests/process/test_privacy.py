@@ -11,7 +11,8 @@ from support.waiting import open_question, until
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
 
-ASK = "hitl.ask('Cohort?', ['ward-x', 'ward-y'], default='ward-x', why='ward-z', private=True, timeout=0)"
+ASK = "hitl.ask('Cohort?', ['ward-x', 'ward-y'], default='ward-x', why='ward-z', "
+ASK += "private=True, timeout=0)"
 
 
 def what_git_adds(project):

@@ -32,7 +32,8 @@ def test_headless_notebooks_use_the_phone_or_the_default(phone, run, tmp_path, r
     kernels = write_kernelspec(tmp_path, python).parent
     # Were stdin touched, the kernel would raise: these runners forbid it.
     process = run.start(sys.executable, *RUNNERS[runner], env={"JUPYTER_PATH": str(kernels)})
-    phone.press(phone.wait_card("Phone?", timeout=90), "b")
+    phone.press(card := phone.wait_card("Phone?", timeout=90), "b")
+    assert runner != "papermill" or "in.ipynb" in card.text
     result = run.finish(process)
     assert result.returncode == 0, result.stderr
     saved = nbformat.read("out.ipynb", 4)

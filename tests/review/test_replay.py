@@ -3,7 +3,7 @@ import sys
 import nbformat
 import pytest
 from support.processes import ROOT
-from support.waiting import open_question
+from support.waiting import open_question, person
 
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
@@ -78,14 +78,7 @@ def story():
 
 @pytest.mark.parametrize("source", ["folder", "run", "journal", "export"])
 def test_every_kind_of_value_comes_back_from_every_source(run, project, replay, source):
-    script = {
-        "model": 2,
-        "step": iter([False, "x", 0]),
-        "epochs": "3",
-        "trials": ["b"],
-        "delete": False,
-    }
-    with hitl.testing.answers(script):
+    with person("2", "false", "x", "0", "3", "the recommended", "b", "no"):
         first = story()
     run.hitl("review", hitl.decisions()[1].id, "--overturn", "x")  # not what the run got
     run.hitl("log", "--export", "night.json")
@@ -105,7 +98,7 @@ def test_every_kind_of_value_comes_back_from_every_source(run, project, replay, 
 
 def test_an_approval_of_irreversible_work_is_asked_afresh(run, project, replay):
     options = ["keep", hitl.Option("wipe", reversible=False)]
-    with hitl.testing.answers({"Delete?": True, "Cache?": "wipe", "Restart?": True}):
+    with person("yes", "wipe", "yes"):
         (
             hitl.confirm("Delete?"),
             hitl.ask("Cache?", options),

@@ -5,7 +5,7 @@ import sys
 
 import pexpect
 import pytest
-from support.waiting import open_question, until
+from support.waiting import open_question, person, until
 
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
@@ -14,7 +14,7 @@ from hitl_jupyter import _wiring
 @pytest.fixture
 def night():
     """A run that has ended. Gives its decisions' ids, by key."""
-    with hitl.testing.answers({"seed": 1}):
+    with person("1"):
         hitl.ask("Seed?", [1, 2], key="seed")
     hitl.ask("Rate?", [1e-4, 5e-5], default=5e-5, timeout=0, key="lr", context={"loss": 2.5})
     hitl.ask("Colour?", ["red"], default="red", timeout=0, key="minor", severity="low")
@@ -144,9 +144,11 @@ def test_silence_does_not_repeat_a_risky_correction(run):
     run.hitl("review", hitl.decisions()[0].id, "--overturn", "delete")
     assert hitl.ask("Old runs?", options, default="keep", timeout=0) == "keep"
 
-    hitl.confirm("Extra eval?", default=False, timeout=0)
-    run.hitl("review", hitl.decisions()[-1].id, "--overturn", "yes")
-    again = run.script('print(hitl.confirm("Extra eval?", default=False, timeout=0))')
+    code = 'print(hitl.confirm("Extra eval?", default=False, timeout=0))'
+    run.script(code)
+    overturned = run.hitl("review", hitl.decisions()[-1].id, "--overturn", "yes")
+    assert "will take it" not in overturned.stdout
+    again = run.script(code)
     assert (again.stdout, "you corrected" in again.stderr) == ("False\n", True)
 
 
@@ -159,7 +161,8 @@ def test_a_correction_stays_with_its_own_experiment(run, project):
     for corrected in (0.1, 0.2):  # the second corrects the first
         value("resnet.py", "ResNet rate?", 0.01)
         run.hitl("review", hitl.decisions()[-1].id, "--overturn", corrected)
-    assert value("resnet.py", "ResNet rate, this time?", 0.01) == 0.2
+    assert value("resnet.py", "ResNet rate?", 0.01) == 0.2
+    assert value("resnet.py", "ResNet rate, this time?", 0.01) == 0.01
     assert value("bert.py", "BERT rate?", 0.01) == 0.01
     assert value("resnet.py", "ResNet rate?", 0.05) == 0.05
 

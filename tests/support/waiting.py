@@ -1,10 +1,13 @@
 """Waiting on conditions."""
 
+import contextlib
 import threading
 import time
 from concurrent.futures import Future
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _wiring
+from hitl_jupyter._core.model import Reply
 
 
 def until(condition, timeout=45):
@@ -28,6 +31,21 @@ def in_background(function, *args, **kwargs):
 
     threading.Thread(target=call, daemon=True).start()
     return future
+
+
+@contextlib.contextmanager
+def person(*texts):
+    """Types these replies, one for each question that this process asks."""
+
+    def answer():
+        for text in texts:
+            desk = until(lambda: _wiring.current().started_desk)
+            [ticket] = until(lambda desk=desk: [t for t in desk.open_tickets if t.begun])
+            assert desk.hear(Reply(ticket.id, "cli", text=text)).result(30).kind == "accepted"
+
+    typing = in_background(answer)
+    yield
+    typing.result(30)
 
 
 def open_question(containing=""):

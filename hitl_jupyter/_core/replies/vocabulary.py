@@ -88,7 +88,8 @@ SECOND_THOUGHTS = r"\?|\.\.|/s$|" + _any(
 )
 # A clause that starts so adds to the choice or changes it, and does not explain it.
 INSTRUCTION = (
-    r"(?:and(?! i | we | it)|then|also|plus|minus|times|with|without|at|to(?! be safe)|in|on|from|for|by|per|no|not"
+    r"(?:and(?! i | we | it)|then|also|plus|minus|times|with|without|at|to(?! be safe)"
+    r"|in|on|from|for|by|per|no|not"
     r"|don't|do|use|try|set|make|keep|leave|skip|save|run|go|ask|let|let's|check|tell|please|half"
     r"|halve|double|lower|raise|reduce|increase|change|switch|add|remove|delete|just|is|are|can"
     r"|could|should|would|will|does|did)\b(?! (?:loss|memory|risk|need|time|gain|progress)\b)"

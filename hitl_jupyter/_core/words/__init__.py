@@ -11,7 +11,7 @@ _OPEN_ENDED = ("status", "by", "because", "risk", "severity", "channel")
 
 
 def say(language: str, key: str, **values: object) -> str:
-    family, _, name = key.partition("_")
+    family, _, name = key.removeprefix("report_").partition("_")
     if key not in _WORDS and family in _OPEN_ENDED:
         return name.capitalize()
     text = _WORDS[key][LANGUAGES.index(language) if language in LANGUAGES else 0]
