@@ -132,5 +132,13 @@ function panel(node, scope) {
 function form(node, scope) {
   const element = h("form", {}, stack(node, { ...scope, form: new Map() }));
   element.addEventListener("submit", (event) => event.preventDefault());
+  // A browser would press the form's first button, which may be for something else.
+  element.addEventListener("keydown", (event) => {
+    const field = event.target;
+    if (event.key !== "Enter" || event.isComposing || !(field instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    const rest = [...element.elements].slice([...element.elements].indexOf(field));
+    /** @type {HTMLElement | undefined} */ (rest.find((each) => each.matches("[type=submit]")))?.click();
+  });
   return element;
 }

@@ -111,6 +111,45 @@ export function checker(node, scope) {
 }
 
 /**
+ * Gives a redrawn card what was entered in it, or was being entered.
+ * @param {HTMLElement} from
+ * @param {HTMLElement} to
+ */
+export function carryOver(from, to) {
+  for (const fresh of fields(to)) {
+    const old = fields(from).find((each) => each.dataset.field === fresh.dataset.field);
+    if (old?.tagName !== fresh.tagName) continue;
+    if (old === document.activeElement) fresh.dataset.caret = `${old.selectionStart ?? ""}`;
+    if (!("touched" in old.dataset)) continue;
+    fresh.dataset.touched = "";
+    Object.assign(fresh, { value: old.value, checked: old.checked });
+    const ticked = [...old.querySelectorAll("input")].filter((box) => box.checked);
+    for (const box of fresh.querySelectorAll("input")) {
+      box.checked = ticked.some(({ value }) => value === box.value);
+    }
+  }
+}
+
+/**
+ * Puts the cursor back where `carryOver` found it, once the redrawn card is on the page.
+ * @param {HTMLElement} within
+ */
+export function refocus(within) {
+  for (const field of fields(within)) {
+    const { caret } = field.dataset;
+    if (caret === undefined) continue;
+    delete field.dataset.caret;
+    field.focus({ preventScroll: true });
+    if (caret) field.setSelectionRange(Number(caret), Number(caret));
+  }
+}
+
+/** @param {HTMLElement} within */
+function fields(within) {
+  return /** @type {HTMLInputElement[]} */ ([...within.querySelectorAll("[data-field]")]);
+}
+
+/**
  * In a form a field waits for the submit button. On its own it reports each change.
  * @param {Component} node
  * @param {Scope} scope
@@ -120,6 +159,8 @@ export function checker(node, scope) {
 function connect(node, scope, element, read) {
   if (scope.form) {
     scope.form.set(node.name ?? "", read);
+    element.dataset.field = node.name ?? "";
+    element.addEventListener("input", () => (element.dataset.touched = ""));
   } else if (callsBack(node)) {
     element.addEventListener("change", async () => {
       if (await confirmed(node)) await scope.tap(node, { value: read() });

@@ -1,6 +1,7 @@
 // Keeps the screen in step with the simulator, and runs the composer.
 
 import { say, watch } from "./api.js";
+import { carryOver, refocus } from "./controls.js";
 import { byId, h } from "./dom.js";
 import { drawMessage, preview } from "./message.js";
 
@@ -66,6 +67,7 @@ function drawChat() {
   draft.placeholder = `Message ${chat.name}`;
 
   // Untouched messages keep their elements, and with them focus and half-filled forms.
+  const focused = document.activeElement;
   const elements = chat.messages.map((message) => elementOf(message, chat));
   for (const child of [...log.children]) {
     if (!elements.some((element) => element === child)) child.remove();
@@ -73,6 +75,7 @@ function drawChat() {
   elements.forEach((element, index) => {
     if (log.children[index] !== element) log.insertBefore(element, log.children[index] ?? null);
   });
+  if (focused && !focused.isConnected) refocus(log);
   follow();
 }
 
@@ -86,6 +89,7 @@ function elementOf(message, chat) {
   if (before?.state === state) return before.element;
   const quoted = chat.messages.find((each) => each.id === message.quotes);
   const element = drawMessage(message, quoted, () => quote(message));
+  if (before) carryOver(before.element, element);
   drawn.set(message.id, { state, element });
   return element;
 }

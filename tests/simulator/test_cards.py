@@ -59,6 +59,14 @@ def test_card_1_ignores_what_it_does_not_know(bot):
     assert message.text == "old"
 
 
+def test_a_list_of_several_is_required_unless_it_says_otherwise(bot, sim):
+    field = {"tag": "multi_select_static", "name": "which", "options": []}
+    with pytest.raises(ValueError, match="required"):
+        sim.press(bot.post(card(form(field))), "Submit", wait=0)
+    push = sim.press(bot.post(card(form(field | {"required": False}))), "Submit", wait=0)
+    assert push.payload["event"]["action"]["form_value"] == {"which": []}
+
+
 def test_text_is_what_a_reader_sees(bot, sim):
     key = bot.upload(png()).json()["data"]["image_key"]
     sure = {"title": plain("Sure?"), "text": plain("No way back")}

@@ -113,11 +113,12 @@ def test_quotes_form_a_chain_and_thread_replies_leave_the_chat(bot, sim):
     root = bot.post("question", to=sim.group)
     quoted = sim.say("quoted", quote=root)
     chained = bot.reply(quoted, "receipt").json()["data"]
-    sim.say("aside", quote=root, thread=True)
+    aside = sim.say("aside", quote=root, thread=True)
 
     assert (chained["parent_id"], chained["root_id"]) == (quoted.message_id, root.message_id)
     assert texts(bot.list(sim.group)) == ["question", "quoted", "receipt"]
     assert texts(bot.list(root.thread_id, container_id_type="thread")) == ["question", "aside"]
+    assert sim.say("further", quote=aside).parent_id == root.message_id
 
 
 def test_cards_come_back_lossy_and_recalled_messages_as_a_notice(bot, sim):

@@ -20,18 +20,26 @@ def test_a_card_arrives_takes_a_confirmed_form_and_updates(phone, bot, sim, sock
     expect(phone.get_by_text("Not Feishu")).to_be_visible()
     options = [{"text": plain(f"Trial {value}"), "value": value} for value in "12"]
     question = form(
+        button("Not for Enter", name="other", form_action_type="submit"),
         {"tag": "input", "name": "why", "placeholder": plain("Why?")},
         {"tag": "multi_select_static", "name": "which", "options": options},
     )
     question["elements"][-1]["confirm"] = {"title": plain("Sure?"), "text": plain("No way back")}
-    bot.post(card(question))
+    message = bot.post(card(question))
 
     phone.get_by_placeholder("Why?").fill("发散了")
     phone.get_by_label("Trial 2").check()
     bot.post("Another message must not clear the form")
     expect(phone.get_by_text("Another message")).to_be_visible()
+    phone.get_by_placeholder("Why?").focus()
+    bot.patch(message, card(div("Nor must a redraw"), question))
+    expect(phone.get_by_text("Nor must a redraw")).to_be_visible()
+    expect(phone.get_by_placeholder("Why?")).to_be_focused()
     for choice in ("Cancel", "Confirm"):
-        phone.get_by_role("button", name="Submit").click()
+        if choice == "Cancel":
+            phone.keyboard.press("Enter")
+        else:
+            phone.get_by_role("button", name="Submit").click()
         phone.get_by_role("alertdialog").get_by_role("button", name=choice).click()
 
     settled = {"type": "raw", "data": card(div("Paused"))}

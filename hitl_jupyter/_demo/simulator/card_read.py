@@ -56,9 +56,11 @@ def label(button: Node) -> str:
 
 
 def find_button(card: Node, wanted: str) -> Node:
-    """The button with exactly this label, else the only one whose label contains it."""
+    """The button with exactly this label, else the only one that ends with or contains it."""
     every = buttons(card)
-    found = [b for b in every if label(b) == wanted] or [b for b in every if wanted in label(b)]
+    found = [b for b in every if label(b) == wanted]
+    found = found or [b for b in every if label(b).endswith(f" {wanted}")]
+    found = found or [b for b in every if wanted in label(b)]
     if len(found) != 1:
         labels = [label(button) for button in every]
         raise LookupError(f"{wanted!r} matches {len(found)} of the buttons {labels}.")

@@ -1,7 +1,7 @@
 """The simulator as a test or the demo drives it, from any thread."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -9,9 +9,10 @@ from . import card_read
 from .errors import error_for
 from .faults import Fault
 from .hub import Refusal
-from .model import CARD_CALLBACK, App, Call, Json, Message, Push
+from .model import CARD_CALLBACK, RECALL_EVENT, App, Call, Json, Message, Push
 from .server import HOST, Server
 from .service import Service
+from .wire import json_object
 
 T = TypeVar("T")
 
@@ -160,6 +161,14 @@ class Simulator:
         with self._tenant.changing():
             return self._tenant.add_user(name)
 
+    def add_bot(self, name: str = "Another bot") -> App:
+        """Returns a new app, whose bot is in the group and may write there."""
+        with self._tenant.changing():
+            app = self._tenant.add_app(name)
+            app.scopes.add("im:message:send_as_bot")
+            self._tenant.group.apps.append(app)
+            return app
+
     def invite(self, app: App) -> None:
         """Adds an app's bot to the group."""
         with self._tenant.changing():
@@ -194,30 +203,43 @@ class Simulator:
         chat: str | None = None,
         *,
         thread: bool = False,
-        mention: bool = False,
+        mention: bool | Sequence[str] = False,
+        kind: str = "text",
     ) -> Message:
-        """Types a message: in `chat`, else beside `quote`, else to the newest app's bot."""
+        """Types a message: in `chat`, else beside `quote`, else to the newest app's bot.
+
+        It starts by mentioning those open ids, or with True the chat's first bot. For any other
+        `kind` than "text", such as "image" or "audio", `text` is the content's JSON, if any.
+        """
         tenant, user = self._tenant, user or self.user
         chat = chat or (quote.chat_id if quote else None)
         with tenant.changing():
             newest = list(tenant.apps.values())[-1]
             where = tenant.chats[chat] if chat else tenant.direct_chat(newest, user)
+        named = [where.apps[0].open_id] if mention is True else list(mention or ())
+        content = _typed(text, named) if kind == "text" else json_object(text) or {}
         return self._running.run(
-            self._service.people.say(text, user, where, quote, thread, mention)
+            self._service.people.say(content, user, where, quote, thread, named, kind)
         )
+
+    def edit(self, message: Message, text: str, mention: Sequence[str] = ()) -> None:
+        """Changes a person's text. No event tells of it."""
+        with self._tenant.changing():
+            message.mentions = list(mention)
+            self._tenant.update(message, _typed(text, mention))
 
     def redeliver(self, earlier: Push | Message) -> Push:
         """Delivers a tap, or the event of a typed message, again with the same ids."""
         if isinstance(earlier, Message):
-            earlier = [p for p in self.pushes if p.message_id == earlier.message_id][-1]
+            pushes = (p for p in self.pushes if p.message_id == earlier.message_id)
+            earlier = [push for push in pushes if push.event_type != RECALL_EVENT][-1]
         push = Push(earlier.app_id, earlier.message_id, earlier.payload)
         if push.event_type == CARD_CALLBACK:
             return self._running.run(self._service.people.send_tap(push))
         return self._running.run(self._service.hub.deliver_event(push))
 
     def recall(self, message: Message) -> None:
-        with self._tenant.changing():
-            message.recalled = True
+        self._running.run(self._service.people.recall(message))
 
     def approve_scan(
         self, link: str | None = None, user: str | None = None, brand: str = "feishu"
@@ -247,15 +269,16 @@ class Simulator:
 
     # Faults
 
-    def fail(self, endpoint: str, code: int, times: int | None = 1) -> None:
+    def fail(self, endpoint: str, code: int, times: int | None = 1, words: str = "") -> None:
         """Refuses the next `times` calls, or with None all of them until `heal`.
 
         `code` is an API code, a sub-code of 230099, or 500 to 504 for a gateway's error page.
+        `words` replace a sub-code's usual ones.
         """
         if 500 <= code <= 504:
             self._order(Fault(endpoint, times, gateway_status=code))
         else:
-            self._order(Fault(endpoint, times, error=error_for(code)))
+            self._order(Fault(endpoint, times, error=error_for(code, words)))
 
     def hang(self, endpoint: str = "*", times: int | None = None, *, after: bool = False) -> None:
         """Leaves calls unanswered until `heal`. With `after`, they take effect first."""
@@ -303,3 +326,8 @@ class Simulator:
             function()
 
         self._running.run(call())
+
+
+def _typed(text: str, mentions: Sequence[str]) -> Json:
+    keys = (f"@_user_{number}" for number, _ in enumerate(mentions, start=1))
+    return {"text": " ".join([*keys, text])}

@@ -27,6 +27,7 @@ API_ERRORS: dict[int, tuple[int, str]] = {
     230028: (400, "the message did not pass the audit"),
     230031: (400, "the message is older than 14 days"),
     230034: (400, "invalid receive_id"),
+    230049: (400, "the message is being sent"),
     230053: (400, "the user has stopped the bot"),
     230099: (400, "failed to create card content"),
     230110: (400, "the message was deleted"),
@@ -39,6 +40,7 @@ API_ERRORS: dict[int, tuple[int, str]] = {
     99991401: (400, "the IP is not on the app's allowlist"),
     99991403: (429, "this month's API call quota is used up"),
     99991661: (400, "missing access token"),
+    99991662: (400, "app not in use"),
     99991663: (400, "invalid access token"),
     99991664: (400, "invalid app access token"),
     99991665: (400, "invalid tenant access token"),
@@ -52,7 +54,7 @@ API_ERRORS: dict[int, tuple[int, str]] = {
 
 # Sub-codes of 230099, which travel inside `msg`.
 CARD_ERRORS = {
-    11310: "element exceeds the limit",
+    11310: "element exceeds the limit",  # one of the many things that it stands for
     200570: "card contains invalid image keys",
     200621: "parse card json err",
     200830: "a schema 2.0 card cannot be replaced by a 1.0 card",
@@ -97,8 +99,10 @@ def too_fast(limit: int, reset: int) -> ApiError:
     return ApiError(99991400, headers=headers)
 
 
-def error_for(code: int) -> ApiError:
-    """A typical refusal with this code, or with this sub-code of 230099."""
+def error_for(code: int, words: str = "") -> ApiError:
+    """A typical refusal with this code, or with this sub-code of 230099 and these words."""
+    if words and code in CARD_ERRORS:
+        return ApiError(230099, f"ext=ErrCode: {code}; ErrMsg: {words}")
     if code == 99991400:
         return too_fast(limit=50, reset=1)
     if code == 230099:

@@ -12,6 +12,7 @@ ENDPOINTS = (
     "patch",
     "list",
     "get",
+    "bot",
     "urgent",
     "image",
     "discover",

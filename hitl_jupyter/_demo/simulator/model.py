@@ -9,6 +9,7 @@ Json = dict[str, Any]
 
 DAY = 24 * 3600
 MESSAGE_EVENT = "im.message.receive_v1"
+RECALL_EVENT = "im.message.recalled_v1"
 CARD_CALLBACK = "card.action.trigger"
 
 # What an app made by scanning gets, unless it asks to start from nothing.
@@ -79,7 +80,7 @@ class Message:
     root_id: str = ""
     thread_id: str = ""
     in_thread: bool = False  # a thread's root has a thread_id, but is still in the chat
-    mentions: list[App] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)  # open ids, of people or bots
     recalled: bool = False
     buzzed: list[str] = field(default_factory=list)
 

@@ -81,9 +81,11 @@ class State(_Page):
 
     def _message(self, message: Message) -> Json:
         tenant, text = self.tenant, message.text
-        app = tenant.apps.get(message.sender)
-        for number, bot in enumerate(message.mentions, start=1):
-            text = text.replace(f"@_user_{number}", f"@{bot.name}")
+        app, image = tenant.apps.get(message.sender), message.content.get("image_key")
+        for number, who in enumerate(message.mentions, start=1):
+            text = text.replace(f"@_user_{number}", f"@{tenant.name_of(who)}")
+        if message.from_user and message.msg_type != "text":
+            text = text or f"[{message.msg_type}]"
         if message.is_card:
             summary = message.card.get("config", {}).get("summary")
             text = card_read.title(message.card) or text
@@ -97,7 +99,7 @@ class State(_Page):
             "time": message.created,
             "text": "" if message.recalled else text,
             "card": message.card if message.is_card and not message.recalled else None,
-            "image": message.content["image_key"] if message.msg_type == "image" else None,
+            "image": image if image in tenant.images else None,
             "quotes": message.parent_id,
             "recalled": message.recalled,
             "buzzed": tenant.user in message.buzzed,
@@ -145,7 +147,7 @@ class Action(_Page):
             raise HTTPError(400)
         chat = tenant.chats[body["chat"]]
         quote = tenant.messages[body["quotes"]] if body.get("quotes") else None
-        await self.service.people.say(text, tenant.user, chat, quote, thread=False, mention=False)
+        await self.service.people.say({"text": text}, tenant.user, chat, quote)
         return {}
 
 

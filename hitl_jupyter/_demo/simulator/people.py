@@ -1,12 +1,13 @@
-"""What people do in the chat: tap cards and type messages."""
+"""What people do in the chat: tap cards, and send, edit and recall messages."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from . import card_read, wire
 from .card_check import check_replacement
 from .errors import ApiError
 from .hub import Hub
-from .model import CARD_CALLBACK, DAY, MESSAGE_EVENT, App, Chat, Json, Message, Push
+from .model import CARD_CALLBACK, DAY, MESSAGE_EVENT, RECALL_EVENT, App, Chat, Json, Message, Push
 from .tenant import Tenant
 
 TOAST_TYPES = ("info", "success", "error", "warning")
@@ -67,15 +68,21 @@ class People:
         return push
 
     async def say(
-        self, text: str, user: str, chat: Chat, quote: Message | None, thread: bool, mention: bool
+        self,
+        content: Json,
+        user: str,
+        chat: Chat,
+        quote: Message | None,
+        thread: bool = False,
+        mentions: Sequence[str] = (),
+        kind: str = "text",
     ) -> Message:
         tenant = self._tenant
         if chat.kind == "p2p" and not chat.apps[0].hears_direct_messages:
             raise ValueError(f"This chat has no input box: the app does not get {MESSAGE_EVENT}.")
         with tenant.changing():
-            content = {"text": f"@_user_1 {text}" if mention else text}
-            message = tenant.post(chat, user, "text", content, quote, thread)
-            message.mentions = chat.apps[:1] if mention else []
+            message = tenant.post(chat, user, kind, content, quote, thread)
+            message.mentions = list(mentions)
             pushes = [
                 Push(app.app_id, message.message_id, wire.message_event(tenant, app, message))
                 for app in chat.apps
@@ -84,6 +91,18 @@ class People:
         for push in pushes:
             await self._hub.deliver_event(push)
         return message
+
+    async def recall(self, message: Message) -> None:
+        tenant = self._tenant
+        with tenant.changing():
+            message.recalled = True
+            pushes = [
+                Push(app.app_id, message.message_id, wire.recall_event(tenant, app, message))
+                for app in tenant.chats[message.chat_id].apps
+                if RECALL_EVENT in app.events and "im:message:readonly" in app.scopes
+            ]
+        for push in pushes:
+            await self._hub.deliver_event(push)
 
     def _apply(self, response: Json, push: Push, message: Message) -> int | None:
         """Shows the response's toast and card, or returns the error that the phone shows."""
@@ -109,7 +128,7 @@ class People:
 def _hears(app: App, chat: Chat, message: Message) -> bool:
     if chat.kind == "p2p":
         return app.hears_direct_messages
-    named = app in message.mentions and "im:message.group_at_msg:readonly" in app.scopes
+    named = app.open_id in message.mentions and "im:message.group_at_msg:readonly" in app.scopes
     return MESSAGE_EVENT in app.events and (named or "im:message.group_msg" in app.scopes)
 
 
@@ -141,7 +160,7 @@ def _form_values(form: Json, entered: Json) -> Json:
     values = {}
     for name, field in fields.items():
         value = entered.get(name, card_read.initial_value(field))
-        if field.get("required") and not value:
+        if field.get("required", field["tag"] == "multi_select_static") and not value:
             raise ValueError(f"The field {name!r} is required.")
         if field["tag"] == "input" and len(str(value)) > field.get("max_length", 1000):
             raise ValueError(f"The text is too long for the field {name!r}.")

@@ -23,6 +23,7 @@ HOST = "127.0.0.1"
 _API: dict[str, type[RequestHandler]] = {
     r"/oauth/v1/app/registration": auth.Registration,
     r"/open-apis/auth/v3/tenant_access_token/internal/?": auth.Token,
+    r"/open-apis/bot/v3/info/?": auth.BotInfo,
     r"/open-apis/im/v1/messages": messages.Messages,
     r"/open-apis/im/v1/messages/([^/]+)": messages.OneMessage,
     r"/open-apis/im/v1/messages/([^/]+)/reply": messages.Reply,

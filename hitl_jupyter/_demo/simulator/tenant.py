@@ -12,6 +12,7 @@ from .model import (
     ALL_SCOPES,
     CARD_CALLBACK,
     MESSAGE_EVENT,
+    RECALL_EVENT,
     App,
     Call,
     Chat,
@@ -44,7 +45,7 @@ class Tenant:
         self.key = self.new_id("", 16)
         self.app = self.add_app("Experiment bot")
         self.app.scopes |= ALL_SCOPES
-        self.app.events.add(MESSAGE_EVENT)
+        self.app.events |= {MESSAGE_EVENT, RECALL_EVENT}
         self.app.callbacks.add(CARD_CALLBACK)
         self.group = Chat(self.new_id("oc_"), "group", "Lab group", set(), [self.app])
         self.chats[self.group.chat_id] = self.group
@@ -77,6 +78,10 @@ class Tenant:
         self.group.users.add(open_id)
         return open_id
 
+    def name_of(self, open_id: str) -> str:
+        bots = {app.open_id: app.name for app in self.apps.values()}
+        return (self.users | bots)[open_id]
+
     def direct_chat(self, app: App, user: str) -> Chat:
         for chat in self.chats.values():
             if chat.kind == "p2p" and app in chat.apps and user in chat.users:
@@ -102,6 +107,9 @@ class Tenant:
             if in_thread or parent.in_thread:
                 parent.thread_id = parent.thread_id or self.new_id("omt_", 16)
                 message.thread_id, message.in_thread = parent.thread_id, True
+                # In a thread both are its first message, whichever one is answered.
+                message.parent_id = parent.parent_id if parent.in_thread else parent.message_id
+                message.root_id = message.parent_id
         self.messages[message.message_id] = message
         return message
 

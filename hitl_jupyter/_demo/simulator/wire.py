@@ -3,7 +3,7 @@
 import json
 
 from . import card_read
-from .model import CARD_CALLBACK, MESSAGE_EVENT, App, Json, Message
+from .model import CARD_CALLBACK, MESSAGE_EVENT, RECALL_EVENT, App, Json, Message
 from .tenant import Tenant
 
 UPGRADE_NOTICE = "请升级至最新版本客户端，以查看内容"
@@ -39,8 +39,13 @@ def item(tenant: Tenant, message: Message, whole_card: bool = False) -> Json:
     }
     if message.mentions:
         listed["mentions"] = [
-            {"key": f"@_user_{number}", "id": app.open_id, "id_type": "open_id", "name": app.name}
-            for number, app in enumerate(message.mentions, start=1)
+            {
+                "key": f"@_user_{number}",
+                "id": who,
+                "id_type": "open_id",
+                "name": tenant.name_of(who),
+            }
+            for number, who in enumerate(message.mentions, start=1)
         ]
     return listed
 
@@ -54,11 +59,21 @@ def message_event(tenant: Tenant, app: App, message: Message) -> Json:
     }
     if message.mentions:
         body["mentions"] = [
-            {"key": f"@_user_{number}", "id": {"open_id": bot.open_id}, "name": bot.name}
-            for number, bot in enumerate(message.mentions, start=1)
+            {"key": f"@_user_{number}", "id": {"open_id": who}, "name": tenant.name_of(who)}
+            for number, who in enumerate(message.mentions, start=1)
         ]
     sender = {"sender_id": {"open_id": message.sender}, "sender_type": "user"}
     return _envelope(tenant, app, MESSAGE_EVENT, 1000, {"sender": sender, "message": body})
+
+
+def recall_event(tenant: Tenant, app: App, message: Message) -> Json:
+    event = {
+        "message_id": message.message_id,
+        "chat_id": message.chat_id,
+        "recall_time": str(int(tenant.clock() * 1000)),
+        "recall_type": "message_owner",
+    }
+    return _envelope(tenant, app, RECALL_EVENT, 1000, event)
 
 
 def tap_event(tenant: Tenant, app: App, message: Message, user: str, action: Json) -> Json:
@@ -101,7 +116,7 @@ def _common(message: Message) -> Json:
 def _content(message: Message, whole_card: bool) -> str:
     if message.recalled:
         return "This message was recalled"
-    if message.msg_type == "post":
+    if message.msg_type == "post" and not message.from_user:
         return dumps(next(iter(message.content.values())))
     if not message.is_card or whole_card:
         return dumps(message.content)

@@ -1,4 +1,4 @@
-"""Getting a token, and getting an app."""
+"""Getting a token, asking who the bot is, and getting an app."""
 
 from ..errors import ApiError
 from ..model import Json
@@ -19,6 +19,16 @@ class Token(Endpoint):
             raise ApiError(10014)
         token, seconds = self.tenant.tokens.issue(app)
         return {"code": 0, "msg": "ok", "tenant_access_token": token, "expire": seconds}
+
+
+class BotInfo(Endpoint):
+    async def get(self) -> None:
+        await self.serve("bot", self._describe)
+
+    def _describe(self) -> Json:
+        app = self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
+        bot = {"activate_status": 2, "app_name": app.name, "open_id": app.open_id}
+        return {"code": 0, "msg": "ok", "bot": bot}
 
 
 class Registration(Endpoint):
