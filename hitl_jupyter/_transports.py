@@ -143,18 +143,19 @@ def _webhook(settings: Settings) -> list[Channel]:
 def _telegram(settings: Settings) -> list[Channel]:
     from ._channels.telegram.api import Bot
     from ._channels.telegram.channel import Telegram
+    from ._channels.telegram.incoming import Place
 
     token, chat = settings.telegram_token, settings.telegram_chat_id
     if not (token and chat):
         raise ChannelError("set TELEGRAM_BOT_TOKEN and TELEGRAM_CHAT_ID, or run: hitl setup")
-    allowed = settings.telegram_allowed_users
-    if not all(re.fullmatch(r"-?[0-9]+", name) for name in (chat, *allowed)):
+    place, allowed = Place.parse(chat), settings.telegram_allowed_users
+    if place is None or not all(re.fullmatch(r"-?[0-9]+", name) for name in allowed):
         raise ChannelError(
             "TELEGRAM_CHAT_ID and TELEGRAM_ALLOWED_USERS take numbers, not names. "
             "To find them, run: hitl setup telegram"
         )
     bot, root = Bot(settings.telegram_api_url, token), layout.user_folder() / "telegram"
-    return [Telegram(bot, chat, allowed, root, Redactor(settings.secrets))]
+    return [Telegram(bot, place, allowed, root, Redactor(settings.secrets))]
 
 
 def _through_program(settings: Settings) -> list[Channel]:

@@ -90,5 +90,6 @@ def _message(row: dict[str, Json]) -> Message:
         text, about, quoted = text[quote.end() :], ours[1] if ours else None, "other"
     written = row.get("timestamp")
     at = float(written) if isinstance(written, int | float) else 0.0
-    # With the time, since a new database counts its rows from 1 again.
-    return Message(f"{row['id']} {at}", text.strip(), None, at, quoted, about)
+    # An edit is a new row with the first one's time, so the time tells which message it is.
+    name, edit = (str(at), int(row["id"])) if at else (str(row["id"]), 0)
+    return harness.examined(Message(name, text.strip(), None, at, quoted, about, edit=edit))

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,7 +31,9 @@ class OpenClaw(Chat):
         redact: Callable[[str], str],
     ) -> None:
         super().__init__(folder, allowlist or self.person_in(address), redact)
+        self.is_group = not self.person_in(address)
         self._program, self._address, self._cursor = program, address, 0
+        self._sent: deque[str] = deque(maxlen=_PAGE)
         self._server = Client(program, ("mcp", "serve", "--claude-channel-mode", "off"), _ADVICE)
 
     @staticmethod
@@ -49,7 +52,10 @@ class OpenClaw(Chat):
         to = ("--channel", self._address.platform, "--target", self._address.chat)
         body = ("--message", harness.disarm(words), "--json")
         sent = self._program.run("message", "send", *to, *body, advice=_ADVICE)
-        return str(sent["messageId"]) if sent.get("messageId") else None
+        if not sent.get("messageId"):
+            return None
+        self._sent.append(str(sent["messageId"]))
+        return self._sent[-1]
 
     def _read(self) -> list[Message]:
         if not self._server.is_running:
@@ -75,13 +81,19 @@ class OpenClaw(Chat):
         if not details.get("senderId"):
             return None
         quoted = (details.get("transport") or {}).get("replyToId")
-        return Message(
+        message = Message(
             str(event.get("messageId") or f"{event['cursor']} {time.time()}"),
             str(event.get("text") or "").strip(),
             str(details["senderId"]),
             _written(raw.get("timestamp")),
             quoted=str(quoted) if quoted else None,
+            is_for_others=self.is_group and bool(quoted) and not self._is_ours(str(quoted)),
         )
+        return harness.examined(message)
+
+    def _is_ours(self, message_id: str) -> bool:
+        notes = self._board.notes().values()
+        return message_id in self._sent or any(note.message_id == message_id for note in notes)
 
 
 def _written(milliseconds: object) -> float:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 
 from .._core import present, replies
-from .._core.model import Json, Notice, Outcome, State
+from .._core.model import Json, Notice, Outcome, Question, State
 from .._core.protocols import ChannelError
 from .._core.times import to_iso
 from .chat.board import Note
@@ -42,6 +42,10 @@ class Stdio(Chat):
 
     def notify(self, notice: Notice) -> None:
         self._emit("notice", key=notice.key, level=notice.level, text=self._redact(notice.text))
+
+    def _has_menu(self, question: Question) -> bool:
+        """Its JSON has every option's mark, whatever its text has room for."""
+        return True
 
     def _ask(self, state: State) -> str | None:
         question = state.question

@@ -10,6 +10,7 @@ from .._channels.hermes import Hermes
 from .._channels.openclaw import OpenClaw
 from .._channels.telegram.api import Bot
 from .._channels.telegram.channel import Telegram
+from .._channels.telegram.incoming import ANONYMOUS, Place, sender_of
 from .._channels.telegram.updates import Updates
 from .._config import Settings, parsers
 from .._core.errors import UsageError
@@ -22,17 +23,18 @@ from .saving import Values
 
 
 def by_telegram(job: Job) -> Values:
-    if not all(re.fullmatch(r"-?[0-9]+", name) for name in (job.target or "0", *job.allowed)):
+    place = Place.parse(job.target or "0")
+    if place is None or not all(re.fullmatch(r"-?[0-9]+", name) for name in job.allowed):
         raise UsageError("On Telegram, --target and --allow take numbers. Leave them out to pair.")
     token = job.secret("The bot's token, from @BotFather", "telegram_token")
     url, chat = job.settings.telegram_api_url, job.target
-    allowed = job.allowed or ((chat,) if chat and not chat.startswith("-") else ())
+    allowed = job.allowed or ((place.chat,) if chat and not place.is_group else ())
     with contextlib.closing(Bot(url, token)) as bot:
         job.talk.say(f"The bot is https://t.me/{bot.call('getMe')['username']}")
         if not (chat and allowed):
             heard = _pair(job, Updates(bot, layout.user_folder() / "telegram"))
             chat, allowed = chat or heard.target, allowed or (heard.sender,)
-        bot.call("getChat", chat_id=chat)
+        bot.call("getChat", chat_id=chat.partition("/")[0])
     return {
         "transport": "telegram",
         "telegram_token": token,
@@ -104,10 +106,12 @@ def _allowed(job: Job, person: tuple[str, ...]) -> tuple[str, ...]:
 def _pair(job: Job, updates: Updates) -> pairing.Heard:
     def read() -> Iterator[pairing.Heard]:
         for _, update in updates.read():
-            message = update.get("message") or {}
-            if message.get("text", "/start") != "/start" and "from" in message:
-                sender, chat = message["from"]["id"], message["chat"]["id"]
-                yield pairing.Heard(message["text"], str(sender), str(chat))
+            message = update.get("message") or update.get("edited_message") or {}
+            sender = sender_of(message) if message.get("text", "/start") != "/start" else None
+            if sender == ANONYMOUS:
+                job.talk.say("An anonymous message was ignored. Send the code as yourself.")
+            elif sender:
+                yield pairing.Heard(message["text"], sender, str(Place.of(message)))
         if "409" in (problem := updates.problem or ""):
             raise ChannelError(problem)
 

@@ -8,15 +8,20 @@ from collections.abc import Callable, Iterator
 
 from .._channels.feishu import api, messages
 from .._channels.feishu.api import Api, Credentials
+from .._channels.feishu.events import MESSAGE_EVENT
 from .._channels.feishu.socket import Socket
 from .._core.errors import UsageError
 from .._core.model import Json
 from . import pairing, registration
 from .job import Job
-from .registration import MESSAGE_EVENT
 from .saving import Values
 
 DIRECT_MESSAGES = "im:message.p2p_msg:readonly"
+CLIENT = "Cards need version 7.20 or later of Feishu or Lark on the phone"
+_IN_A_GROUP = (
+    f"To hear a group the app needs the scope {api.READ_GROUPS}, "
+    f"or {api.GROUP_MENTIONS} and an @mention of the bot"
+)
 
 
 def by_scan(job: Job) -> Values:
@@ -90,9 +95,11 @@ def _audience(job: Job, app: Credentials, user: str | None) -> dict[str, str | t
         user = target
     if not (target and (job.allowed or user)):
         advice = f"Check that the app has the event {MESSAGE_EVENT} and the scope {DIRECT_MESSAGES}"
+        job.talk.say(f"{_IN_A_GROUP}.")
         with _listening(app) as read:
-            heard = pairing.pair(job.talk, read, job.wait, advice)
+            heard = pairing.pair(job.talk, read, job.wait, f"{_IN_A_GROUP}. {advice}")
         target, user = target or heard.target, user or heard.sender
+    job.talk.say(f"{CLIENT}.")
     return {"transport": "feishu", **recipients(target, job.allowed or (str(user),))}
 
 

@@ -11,8 +11,8 @@ from .._channels.feishu.socket import Socket
 from .._config import Settings
 from .check import Check, Status, attempt, trouble
 
-# What the service says before it looks at a call's parameters: IP address and monthly quota.
-_OF_THE_APP = (99991401, 99991403)
+# What the service says before it looks at a call's parameters: IP address, quota, a disabled app.
+_OF_THE_APP = (99991401, 99991403, 99991662)
 _ADD = "Add it under Permissions in the developer console, then publish a new version"
 
 

@@ -9,6 +9,8 @@ from .._core.errors import Unanswered
 from .._core.replies import plain
 from .talk import Talk
 
+_LONGEST = 1000  # anyone can write to the bot
+
 
 @dataclass(frozen=True)
 class Heard:
@@ -24,7 +26,7 @@ def pair(talk: Talk, read: Callable[[], Iterable[Heard]], wait: float, advice: s
     end, told = time.monotonic() + wait, False
     while time.monotonic() < end:
         for message in read():
-            if code in plain(message.text):
+            if code in plain(message.text[:_LONGEST]):
                 return message
             if not told:
                 told = True

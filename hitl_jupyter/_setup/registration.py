@@ -9,13 +9,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from .._channels.feishu.events import CARD_CALLBACK, MESSAGE_EVENT, RECALL_EVENT
 from .._channels.http import Http
 from .._core.errors import Denied, Unanswered
 from .._core.model import Json
 from .._core.protocols import ChannelError
-
-MESSAGE_EVENT = "im.message.receive_v1"
-CARD_CALLBACK = "card.action.trigger"
 
 _ACCOUNTS = {"feishu": "https://accounts.feishu.cn", "lark": "https://accounts.larksuite.com"}
 _BY_HAND = "Make the app in the developer console, then run: hitl setup app"
@@ -88,7 +86,7 @@ def _link(page: str, scopes: Sequence[str]) -> str:
     addons = {
         "preset": False,
         "scopes": {"tenant": list(scopes)},
-        "events": {"items": {"tenant": [MESSAGE_EVENT]}},
+        "events": {"items": {"tenant": [MESSAGE_EVENT, RECALL_EVENT]}},
         "callbacks": {"items": [CARD_CALLBACK]},
     }
     packed = gzip.compress(json.dumps(addons, separators=(",", ":")).encode(), mtime=0)

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from .. import _transports
+from .._channels.feishu.events import CARD_CALLBACK, MESSAGE_EVENT
 from .._config import Settings
 from .._core import lifecycle
 from .._core.model import Choice, Delivery, Outcome, Question, Reply, State
@@ -18,7 +19,7 @@ from .._desk.ticket import Ticket
 from .._log.store import Store
 from .._wiring import Runtime
 from .check import Check, trouble
-from .registration import CARD_CALLBACK, MESSAGE_EVENT
+from .feishu import CLIENT
 
 _TEXT = {
     "en": "A test from hitl doctor. Tap OK. With no button that works, reply: OK",
@@ -130,7 +131,7 @@ def _verdict(state: State, heard: list[Reply], expects_tap: bool) -> Check:
         )
     if expects_tap:
         detail = "the card was sent, but no tap came. If you did tap, the callback is missing"
-        return Check("answer", "fail", detail, f"{_CALLBACK}. {_NO_INPUT}")
+        return Check("answer", "fail", detail, f"{_CALLBACK}. {_NO_INPUT}. {CLIENT}")
     if error := state.deliveries[-1].error:
         return trouble("answer", error, fix="Name who may answer: hitl setup --redo --allow ID")
     return Check("answer", "fail", "no answer came", "Check the target, or give a longer --wait")

@@ -131,6 +131,7 @@ class Host:
     def __init__(self, bench, name, channel):
         self.bench, self.channel, self.name = bench, channel, name
         self.states, self.log, self.errors, self.trouble = {}, [], [], {}
+        self.heard = []
         self.connection = None  # the simulator's end of its socket
         self._lock = threading.RLock()
         self._unshown = {}  # by id, when to show it
@@ -211,6 +212,7 @@ class Host:
 
     def hear(self, reply):
         response = Future()
+        self.heard.append(reply)
         if reply.question_id in self.states:
             response.set_result(self.step(reply.question_id, lifecycle.Heard(reply)))
         else:

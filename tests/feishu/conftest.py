@@ -21,6 +21,17 @@ def host(bench):
     return bench.host()
 
 
+@pytest.fixture(params=["events", "listing"])
+def either_way(request, bench):
+    if request.param == "listing":
+        bench.sim.refuse_sockets()
+
+
+@pytest.fixture
+def lab(bench):
+    return bench.host(bench.sim.group, [bench.sim.user])
+
+
 @pytest.fixture
 def impatient(monkeypatch):
     """The short waits after a busy response take no real time."""

@@ -26,7 +26,7 @@ def test_the_card_tells_all_that_a_decision_takes(bench, host):
             Block("code", "OSError", "No space left on device"),
         ),
     )
-    assert asked.card.buttons == ["★ Wait", "Delete cache", "10 more minutes", "Stop"]
+    assert asked.card.buttons == ["★ 1. Wait", "2. Delete cache", "10 more minutes", "Stop"]
     for words in (
         f"Decision needed · {asked.id}",
         "train.ipynb · gpu-07 · running for 3 h 12 min",
@@ -219,11 +219,11 @@ def test_a_private_question_sends_only_its_text(bench, host):
     context = (Block("text", text="hidden note"), Block("image", text=PNG, mime="image/png"))
     origin = Origin("hidden-host", "hidden.ipynb")
     asked = host.ask(options=hidden, why="hidden why", context=context, origin=origin, private=True)
-    assert asked.card.buttons == ["1", "2", "3", "10 more minutes", "Stop"]
+    assert asked.card.buttons == ["A", "B", "C", "10 more minutes", "Stop"]
     bench.say("what?", quote=asked.card)
     bench.advance(901)
-    assert asked.card.buttons == ["Keep the default", "1", "2", "3"]
-    bench.press(asked.card, "2")
+    assert asked.card.buttons == ["Keep the default", "A", "B", "C"]
+    bench.press(asked.card, "B")
     assert asked.state.review.answer.value == "hidden1"
     sent = json.dumps([call.body for call in bench.sim.calls], ensure_ascii=False)
     assert "hidden" not in sent + repr(bench.sim.pushes)

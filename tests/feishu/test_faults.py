@@ -25,6 +25,7 @@ def eventually(bench, condition):
         ("token", 10015, "FEISHU_APP_SECRET"),
         ("send", 99991672, "Add im:message:send_as_bot"),
         ("send", 230027, "publish a new version"),
+        ("send", 99991662, "app is disabled"),
         ("send", 99991401, "security settings"),
         ("send", 99991403, "FEISHU_WEBHOOK_URL"),
         ("send", 99992361, "hitl setup"),
@@ -66,7 +67,9 @@ def test_a_token_that_expires_early_costs_one_refetch(bench, host):
     assert len(bench.calls("token")) == 2
 
 
-@pytest.mark.parametrize(("code", "after"), [(99991400, 1), (230020, 0), (502, 0), (503, 0)])
+@pytest.mark.parametrize(
+    ("code", "after"), [(99991400, 1), (230020, 0), (230049, 0), (502, 0), (503, 0)]
+)
 def test_what_passes_is_retried(bench, host, code, after):
     bench.sim.fail("send", code, times=None)
     asked = host.ask()
@@ -99,6 +102,14 @@ def test_a_refused_card_goes_again_with_less(bench, host, code):
     bench.sim.fail("send", code, times=None)
     host.ask()
     assert [error.retry for error in host.errors] == [False]
+
+
+@pytest.mark.parametrize("words", ["element exceeds the limit", "card table number over limit"])
+def test_only_its_words_tell_what_11310_means(bench, host, words):
+    bench.sim.fail("send", 11310, times=None, words=words)
+    host.ask()
+    assert ("too many elements" in str(host.errors[0])) != (words in str(host.errors[0]))
+    assert ("too many elements" in str(host.errors[0])) == ("element" in words)
 
 
 @pytest.mark.parametrize(("endpoint", "code"), [("send", 200570), ("image", 99991672)])

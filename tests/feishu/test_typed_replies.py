@@ -8,17 +8,6 @@ from feishu.bench import CONFIRM
 from hitl_jupyter._channels.feishu import messages
 
 
-@pytest.fixture(params=["events", "listing"])
-def either_way(request, bench):
-    if request.param == "listing":
-        bench.sim.refuse_sockets()
-
-
-@pytest.fixture
-def lab(bench):
-    return bench.host(bench.sim.group, [bench.sim.user])
-
-
 @pytest.mark.usefixtures("either_way")
 def test_a_quote_an_id_or_a_thread_names_one_of_several(bench, host):
     asked = [host.ask() for _ in range(5)]

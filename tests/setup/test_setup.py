@@ -43,6 +43,7 @@ def test_one_scan_leads_to_an_answered_card(service, run, printed, monkeypatch):
 
     assert done.returncode == 0, done.stderr
     assert (app.scopes, app.callbacks) == (SMALLEST, {"card.action.trigger"})
+    assert app.events == {"im.message.receive_v1", "im.message.recalled_v1"}
     assert stat.S_IMODE(places.credentials().stat().st_mode) == 0o600
     assert app.secret not in done.stdout + done.stderr + places.user_config().read_text()
 
@@ -110,8 +111,10 @@ def test_a_terminal_is_led_through_it_and_hides_the_secret(service, project, set
 def test_a_code_sent_in_a_group_makes_it_the_target(service, run, printed, settings):
     secret = {"FEISHU_APP_SECRET": service.app.secret}
     setup = run.start_hitl("setup", "--app-id", service.app.app_id, env=secret)
+    printed(setup, "im:message.group_msg, or im:message.group_at_msg:readonly")
     service.say(printed(setup, CODE), chat=service.group, mention=True)
 
+    assert "version 7.20" in setup.stdout.read()
     assert run.finish(setup).returncode == 0
     assert (settings().target, settings().allowed_users) == (service.group, (service.user,))
     assert not places.credentials().exists()  # nobody agreed to it

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 
 USER, STRANGER, CHAT = "ou_user", "ou_stranger", "oc_direct"
+BOT, NAMES = "ou_bot", {"ou_bot": "Lab bot", "ou_stranger": "Ann Lee"}
 
 
 class Chat:
@@ -34,10 +35,15 @@ class Chat:
         return [row for row in self.rows() if not row["sender"] and containing in row["text"]]
 
     def add(self, text, sender=None, **more):
+        """A row may `quote` or `edit` an earlier one, have `mentions`, or be of another `kind`."""
         row = {"text": text, "sender": sender, "at": time.time(), **more}
         with self._file.open("a") as file:
             file.write(json.dumps(row) + "\n")
-        return next(each["id"] for each in self.rows() if each["at"] == row["at"])
+        return [each["id"] for each in self.rows() if each["at"] == row["at"]][-1]
+
+
+def _with_names(row):
+    return " ".join([*(f"@{NAMES[who]}" for who in row.get("mentions", ())), row["text"]])
 
 
 def _flags(words, *names):
@@ -71,15 +77,22 @@ def lark_cli(chat, words):
         earlier = [row["id"] for row in chat.rows() if row.get("once") == flags.idempotency_key]
         number = earlier[0] if earlier else chat.add(flags.text, once=flags.idempotency_key)
         _finish(0, {"ok": True, "data": {"message_id": f"om_{number}", "chat_id": CHAT}})
+    if words[0] == "api":
+        assert words[1:] == ["GET", "/open-apis/bot/v3/info", "--as", "bot"]
+        _finish(0, {"code": 0, "bot": {"open_id": BOT, "app_name": NAMES[BOT]}})
     assert words[:2] == ["im", "+chat-messages-list"]
     flags = _flags(words[2:], "as", "chat-id", "start", "sort")
     assert (flags.chat_id, flags.sort) == (CHAT, "asc")
     rows = [r for r in chat.rows() if r["at"] >= datetime.fromisoformat(flags.start).timestamp()]
+    edits = {row["edit"]: row["text"] for row in rows if "edit" in row}
+    rows = [row for row in rows if "edit" not in row]
     messages = [
         {
             "message_id": f"om_{row['id']}",
-            "msg_type": "text",
-            "content": row["text"],
+            "msg_type": row.get("kind", "text"),
+            "content": edits.get(row["id"], _with_names(row)),
+            "updated": row["id"] in edits,
+            "mentions": [{"id": who, "name": NAMES[who]} for who in row.get("mentions", ())],
             "sender": {
                 "id": row["sender"] or "cli_app",
                 "sender_type": "user" if row["sender"] else "app",
@@ -102,16 +115,20 @@ def openclaw(chat, words):
         _finish(0, {"action": "send", "messageId": str(chat.add(flags.message))})
     assert words[:2] == ["mcp", "serve"]
     missed = len(chat.rows())  # events are live only
+    is_group = (chat.folder / "group").exists()
 
     def tools(name, after_cursor=0, limit=20):
         events = [
             {
                 "cursor": cursor,
                 "type": "message",
-                "conversation": {"channel": "feishu", "to": f"user:{USER}"},
+                "conversation": {
+                    "channel": "feishu",
+                    "to": f"chat:{CHAT}" if is_group else f"user:{USER}",
+                },
                 "messageId": f"m{row['id']}",
                 "role": "user" if row["sender"] else "assistant",
-                "text": row["text"],
+                "text": "[User sent media without caption]" if "kind" in row else _with_names(row),
                 "raw": {
                     "message": {
                         "timestamp": row["at"] * 1000,
@@ -140,9 +157,16 @@ def hermes(chat, words):
     assert words == ["mcp", "serve"]
 
     def content(row):
-        if not row.get("quote"):
-            return row["text"]
-        return f'[Replying to: "{chat.rows()[row["quote"] - 1]["text"][:500]}"]\n\n{row["text"]}'
+        text = "[The user sent a voice message: /a.ogg]" if "kind" in row else row["text"]
+        if row.get("mentions"):
+            text = f"[Mentioned: {NAMES[STRANGER]} (open_id={STRANGER})]\n\n{_with_names(row)}"
+        if not (quote := first(row).get("quote")):
+            return text
+        return f'[Replying to: "{chat.rows()[quote - 1]["text"][:500]}"]\n\n{text}'
+
+    def first(row):
+        """An edit is stored as a new row, with the time at which the message was first sent."""
+        return chat.rows()[row["edit"] - 1] if "edit" in row else row
 
     def tools(name, session_key=None, platform=None, limit=50):
         kind = "group" if (chat.folder / "group").exists() else "dm"
@@ -151,7 +175,7 @@ def hermes(chat, words):
                 "id": str(row["id"]),
                 "role": "user" if row["sender"] else "assistant",
                 "content": content(row)[:2000],
-                "timestamp": row["at"],
+                "timestamp": first(row)["at"],
             }
             for row in chat.rows()[-limit:]
         ]

@@ -7,7 +7,8 @@ from support.stand_ins import StandIn
 
 TOKEN = "123456789:" + "stand-in_" * 3 + "00000000"
 BOT = {"id": 123456789, "is_bot": True, "first_name": "Bot", "username": "stand_in_bot"}
-USER, STRANGER, GROUP = 1001, 1002, -1003
+USER, STRANGER, GROUP, TOPIC = 1001, 1002, -1003, 45
+ANONYMOUS = {"id": 1087968824, "is_bot": True, "username": "GroupAnonymousBot"}
 
 
 class Refusal(Exception):
@@ -28,6 +29,7 @@ class Telegram(StandIn):
         self.faults = {}  # by method, or "*": the arguments of a Refusal
         self.webhook, self.conflicts, self.polling = "", 0, 0
         self._updates, self._poller, self._ids = [], None, itertools.count(1)
+        self._kinds = None  # of update; the last list that a poll gave holds
         super().__init__()
 
     def env(self, chat=USER):
@@ -45,14 +47,32 @@ class Telegram(StandIn):
         rows = message.get("reply_markup", {}).get("inline_keyboard", [])
         return {button["text"]: button["callback_data"] for row in rows for button in row}
 
-    def say(self, text, user=USER, chat=None, quote=None):
+    def say(self, text, user=USER, chat=None, quote=None, *, topic=None, anonymous=False, **more):
+        """`more` are further fields, such as `voice` or `forward_origin`."""
         with self.changed:
-            message = self._post(
-                chat or (quote["chat"]["id"] if quote else user), _person(user), text
-            )
-            message |= {"reply_to_message": dict(quote)} if quote else {}
-            self._push(message=message)
+            chat = chat or (quote["chat"]["id"] if quote else user)
+            message = self._post(chat, ANONYMOUS if anonymous else _person(user), text, topic)
+            if text is None:
+                del message["text"]
+            message |= {"sender_chat": message["chat"]} if anonymous else {}
+            message |= ({"reply_to_message": dict(quote)} if quote else {}) | more
+            self._push(message=dict(message))
         return message
+
+    def edit(self, message, text):
+        with self.changed:
+            message |= {"text": text, "edit_date": int(time.time())}
+            self._push(edited_message=dict(message))
+
+    def delete(self, message):
+        """No update tells of it, and one that is waiting is still given."""
+        with self.changed:
+            self.messages.remove(message)
+
+    def set_webhook(self, url):
+        with self.changed:
+            self.webhook = url
+            self.changed.notify_all()
 
     def press(self, message, label, user=USER):
         """Returns the toast."""
@@ -92,17 +112,21 @@ class Telegram(StandIn):
             raise Refusal(400, "Bad Request: chat not found")
         return {"id": int(chat_id), "type": "supergroup" if int(chat_id) < 0 else "private"}
 
-    def _getUpdates(self, offset=0, timeout=0, **rest):
+    def _getUpdates(self, offset=0, timeout=0, allowed_updates=None, **rest):
         if self.webhook:
             raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
+        self._kinds = self._kinds if allowed_updates is None else allowed_updates
         self._updates = [each for each in self._updates if each["update_id"] >= int(offset)]
         self._poller = me = object()
         self.polling += 1
         self.changed.notify_all()
         self.changed.wait_for(
-            lambda: self._updates or self._poller is not me or self.closed, min(int(timeout), 50)
+            lambda: self._updates or self._poller is not me or self.closed or self.webhook,
+            min(int(timeout), 50),
         )
         self.polling -= 1
+        if self.webhook:
+            raise Refusal(409, "Conflict: terminated by setWebhook request")
         if self._poller is not me:
             self.conflicts += 1
             raise Refusal(409, "Conflict: terminated by other getUpdates request")
@@ -110,18 +134,28 @@ class Telegram(StandIn):
 
     def _sendMessage(self, chat_id, text, **rest):
         content = self._checked(text, rest)
-        message = self._post(chat_id, BOT, text)
+        message = self._post(chat_id, BOT, text, rest.get("message_thread_id"))
         message |= content
         return message
 
     def _editMessageText(self, chat_id, message_id, text, **rest):
         content = self._checked(text, rest)
-        message = next((m for m in self.messages if m["message_id"] == message_id), None)
-        if message is None:
-            raise Refusal(400, "Bad Request: message to edit not found")
+        message = self._editable(message_id)
         if message == message | content:
             raise Refusal(400, "Bad Request: message is not modified")
         message |= content
+        return message
+
+    def _editMessageReplyMarkup(self, chat_id, message_id, **rest):
+        text = self._editable(message_id)["text"]
+        return self._editMessageText(chat_id, message_id, text, **rest)
+
+    def _editable(self, message_id):
+        message = next((m for m in self.messages if m["message_id"] == message_id), None)
+        if message is None:
+            raise Refusal(400, "Bad Request: message to edit not found")
+        if message["from"] is not BOT:
+            raise Refusal(400, "Bad Request: message can't be edited")
         return message
 
     def _sendPhoto(self, chat_id, photo, **rest):
@@ -143,11 +177,18 @@ class Telegram(StandIn):
             raise Refusal(400, "Bad Request: BUTTON_DATA_INVALID")
         return content
 
-    def _post(self, chat, sender, text):
+    def _post(self, chat, sender, text, topic=None):
         message = {"message_id": next(self._ids), "date": int(time.time()), "text": text}
+        if topic is not None:
+            if (int(chat), int(topic)) != (GROUP, TOPIC):
+                raise Refusal(400, "Bad Request: message thread not found")
+            first = {"message_id": TOPIC, "from": _person(STRANGER), "forum_topic_created": {}}
+            message |= {"message_thread_id": TOPIC, "is_topic_message": True}
+            message |= {"reply_to_message": first}
         self.messages.append(message | {"chat": self._getChat(chat), "from": sender})
         return self.messages[-1]
 
     def _push(self, **update):
-        self._updates.append({"update_id": next(self._ids), **update})
+        if not self._kinds or update.keys() <= set(self._kinds):
+            self._updates.append({"update_id": next(self._ids), **update})
         self.changed.notify_all()

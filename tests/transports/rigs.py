@@ -23,7 +23,10 @@ class FeishuApp:
         return [m.text for m in self.sim.messages() if not m.sender.startswith("ou_")]
 
     def say(self, text, quoting=None):
-        self.sim.say(text, quote=quoting and self.sim.wait_card(quoting))
+        return self.sim.say(text, quote=quoting and self.sim.wait_card(quoting))
+
+    def speak(self, quoting):
+        self.sim.say("", quote=self.sim.wait_card(quoting), kind="audio")
 
     def intrude(self, question_id):
         self.sim.press(self.sim.wait_card(question_id), "lion", self.stranger)
@@ -56,7 +59,14 @@ class Telegram:
         return [" ".join([m["text"], *self.server.buttons(m)]) for m in self.server.sent()]
 
     def say(self, text, quoting=None):
-        self.server.say(text, chat=telegram.GROUP, quote=quoting and self.server.sent(quoting)[0])
+        quote = quoting and self.server.sent(quoting)[0]
+        return self.server.say(text, chat=telegram.GROUP, quote=quote)
+
+    def speak(self, quoting):
+        self.server.say(None, quote=self.server.sent(quoting)[0], voice={"file_id": "f"})
+
+    def edit(self, message, text):
+        self.server.edit(message, text)
 
     def intrude(self, question_id):
         self.server.say(f"{question_id} lion", telegram.STRANGER, telegram.GROUP)
@@ -75,10 +85,11 @@ class LarkCli:
 
     def __init__(self, request):
         self.chat = programs.Chat(request.getfixturevalue("tmp_path") / "chat")
-        # Its pace spares a quota that the stand-in does not have.
-        request.getfixturevalue("monkeypatch").setattr(
-            "hitl_jupyter._channels.lark_cli.LarkCli._pause", lambda *arguments: 0.3
-        )
+        # Their pace spares a quota and a gateway that the stand-ins do not have.
+        for pace in ("lark_cli.LarkCli._pause", "chat.channel.Chat._pause"):
+            request.getfixturevalue("monkeypatch").setattr(
+                f"hitl_jupyter._channels.{pace}", lambda *arguments: 0.1
+            )
 
     def env(self):
         variable = f"HITL_{self.program.upper().replace('-', '_')}_COMMAND"
@@ -88,8 +99,15 @@ class LarkCli:
     def arrived(self):
         return [row["text"] for row in self.chat.sent()]
 
-    def say(self, text, quoting=None):
-        self.chat.add(text, self.user, quote=quoting and self.chat.sent(quoting)[0]["id"])
+    def say(self, text, quoting=None, **more):
+        quote = quoting and self.chat.sent(quoting)[0]["id"]
+        return self.chat.add(text, self.user or "someone", **{"quote": quote} | more)
+
+    def speak(self, quoting):
+        self.say("[Voice: 2s]", quoting, kind="audio")
+
+    def edit(self, message, text):
+        self.say(text, edit=message)
 
     def intrude(self, question_id):
         self.chat.add(f"{question_id} lion", self.stranger)
@@ -108,9 +126,6 @@ class OpenClaw(LarkCli):
 class Hermes(LarkCli):
     name = program = "hermes"
     knows_sender, user, target = False, "", f"feishu:{programs.CHAT}"
-
-    def say(self, text, quoting=None):
-        self.chat.add(text, "someone", quote=quoting and self.chat.sent(quoting)[0]["id"])
 
 
 class Stdio:

@@ -105,7 +105,7 @@ def test_an_unknown_sender_cannot_settle_what_must_be_answered(rig):
 @pytest.mark.parametrize("final", [{"reversible": False}, {"risk": "critical"}, None])
 def test_a_safe_default_does_not_let_an_unknown_sender_choose_what_is_final(rig, final):
     options = final and [hitl.Option("yes", **final), "no"]
-    answer, name = ask("Wipe?", options, default="no" if final else False)
+    answer, name = ask("Wipe?", options, default="no" if final else False, other=bool(final))
     rig.say(f"{name} yes")
     until(lambda: events("refused"))
     arrival(rig, "known sender")
@@ -115,9 +115,10 @@ def test_a_safe_default_does_not_let_an_unknown_sender_choose_what_is_final(rig,
 
 
 @on(*[rig for rig in HEARING if rig.knows_sender])
-def test_a_critical_answer_takes_two_steps(rig):
-    answer, name = ask("Risky?", ["keep", hitl.Option("swap", risk="critical")], default="keep")
-    rig.say(f"{name} swap")
+def test_a_critical_answer_takes_two_steps_even_where_any_text_is_an_answer(rig):
+    options = ["keep", hitl.Option("swap", "Swap disks", risk="critical")]
+    answer, name = ask("Risky?", options, default="keep", other=True)
+    rig.say(f"{name} swap disks")
     arrival(rig, f"approve {name}")
     assert not answer.done()
     rig.say(f"approve {name}")
@@ -155,7 +156,7 @@ def test_a_relay_that_is_restarted_takes_up_its_message(rig, run):
         rig.say("sgd", quoting="Optimiser?")
     run.start_hitl("relay")
     if not is_kept:
-        until(lambda: rig.say("sgd", quoting="Optimiser?") or asker.poll() is not None)
+        until(lambda: rig.say("sgd", quoting="Optimiser?") and asker.poll() is not None)
 
     assert run.finish(asker).stdout == "sgd\n"
     arrival(rig, "Answered")

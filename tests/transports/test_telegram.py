@@ -3,7 +3,8 @@ import re
 import subprocess
 
 import pytest
-from support.telegram import GROUP, STRANGER, TOKEN, USER
+import yaml
+from support.telegram import GROUP, STRANGER, TOKEN, TOPIC, USER
 from support.waiting import in_background, until
 from transports.asking import ask, delivered, failure, row, start
 
@@ -18,6 +19,12 @@ import sys
 print(hitl.ask({!r}, ["adam", "sgd", "lion"], default="adam"), flush=True)
 sys.stdin.read()
 """
+
+
+def figure():
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(1, 1))
 
 
 @pytest.fixture
@@ -62,18 +69,16 @@ def test_a_critical_approval_takes_a_second_button(chat):
 
 
 def test_free_text_a_figure_and_long_context(chat):
-    from matplotlib.figure import Figure
-
-    context = [Figure(figsize=(1, 1)), "start " + "😀" * 3000 + " end"]
+    context = [figure(), "start " + "😀" * 3000 + " end"]
     answer, _ = ask(
         "Which?",
-        [f"option {n}" for n in range(150)],
+        [f"option {n}" for n in range(250)],
         default="option 149",
         other=True,
         context=context,
     )
     (message,) = chat.sent()
-    assert "★ 150. option 149" in chat.buttons(message) and "/stop" in message["text"]
+    assert "★ option 149" in chat.buttons(message) and "/stop" in message["text"]
     assert chat.photos[0].startswith(b"\x89PNG")
     chat.say("halve the batch")
     assert answer.result(45) == "halve the batch"
@@ -82,7 +87,8 @@ def test_free_text_a_figure_and_long_context(chat):
 def test_a_provisional_choice_is_reviewed_by_a_quote(chat):
     assert hitl.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=1) == "adam"
     (message,) = until(lambda: chat.sent("Provisional"))
-    chat.say("sgd", quote=message)
+    assert "2. sgd" in message["text"]
+    chat.say("2", quote=message)
     assert until(lambda: row("Optimiser?").review)["verdict"] == "overturned"
     until(lambda: "Overturned" in message["text"])
 
@@ -174,3 +180,40 @@ def test_setup_pairs_by_a_code_and_doctor_gets_a_tap(bot, run, use):
     bot.webhook = "http://127.0.0.1:9/hook"
     result = run.hitl("doctor")
     assert result.returncode == 1 and "a webhook takes this bot's replies" in result.stdout
+
+
+def test_a_forum_topic_gets_its_questions_and_only_its_talk_counts(bot, use):
+    use(bot.env(f"{GROUP}/{TOPIC}") | {"TELEGRAM_ALLOWED_USERS": str(USER)})
+    answer, _ = ask("Optimiser?", default="adam", context=figure())
+    bot.say("lion", chat=GROUP)
+    bot.say("sgd", chat=GROUP, topic=TOPIC)
+    assert answer.result(45) == "sgd"
+    sends = [parameters for method, parameters in bot.calls if method.startswith("send")]
+    assert [int(each["message_thread_id"]) for each in sends] == [TOPIC, TOPIC]
+
+
+def test_a_throttled_photo_follows(chat):
+    chat.faults["sendPhoto"] = 429, "Too Many Requests", {"retry_after": 0.2}
+    ask("Optimiser?", default="adam", context=figure())
+    chat.faults.clear()
+    assert len(until(lambda: chat.photos)) == 1
+
+
+def test_a_webhook_that_ends_the_poll_is_named(chat):
+    ask("Optimiser?", default="adam")
+    until(lambda: chat.polling)
+    chat.set_webhook("http://127.0.0.1:9/hook")
+    assert "a webhook takes this bot's replies" in failure("Optimiser?")
+
+
+def test_pairing_takes_a_topic_and_no_anonymous_admin(bot, run, use):
+    use({"TELEGRAM_API_URL": bot.url})
+    setup = run.start_hitl("setup", "telegram", "--yes", env={"TELEGRAM_BOT_TOKEN": TOKEN})
+    code = next(found[0] for line in setup.stdout if (found := re.search(r"\d{6}$", line)))
+    bot.say(f"/start {code}", chat=GROUP, anonymous=True)
+    bot.say(code, STRANGER, GROUP, forward_origin={"type": "user"})
+    bot.say(f"/start {code}", chat=GROUP, topic=TOPIC)
+    assert "Send the code as yourself" in setup.stdout.read()
+    saved = yaml.safe_load(places.user_config().read_text())["telegram"]
+    assert saved["chat_id"] == f"{GROUP}/{TOPIC}"
+    assert list(map(int, saved["allowed_users"])) == [USER]

@@ -29,6 +29,7 @@ class Note:
     told: str | None = None  # the outcome that the chat has had
     closed: float | None = None
     watched: bool = True  # its owner is reading the chat
+    has_menu: bool = False  # its message shows every option with its mark
 
 
 class Board:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..._core import present
-from ..._core.model import Notice, Outcome, State
+from ..._core.model import Notice, Outcome, Question, State
 from ..._core.protocols import ChannelError, Sink
+from ..edits import Edits, Version
 from ..files import digest
 from ..notices import Deliver, Notices
 from . import text
@@ -31,6 +32,7 @@ class Chat(ABC):
     knows_sender = True
     # People say other things there, so only an option's name counts as a bare reply.
     has_other_talk = False
+    is_group = False
     notice_burst = 1
     _chat: str | None = None  # its id, for a transport that learns it only by sending
 
@@ -39,6 +41,7 @@ class Chat(ABC):
     ) -> None:
         """`folder` is shared by this user's processes that use the same chat."""
         self._board, self._allowed, self._redact = Board(folder), allowed, redact
+        self._edits = Edits(folder)
         self._states: dict[str, State] = {}
         self._drawn: dict[str, object] = {}  # for a transport that edits its messages
         self._failures: dict[str, ChannelError] = {}
@@ -53,7 +56,7 @@ class Chat(ABC):
 
     @abstractmethod
     def _read(self) -> list[Message]:
-        """People's messages that are new since the last call, oldest first."""
+        """People's messages that are new or edited since the last call, oldest first."""
 
     def _pause(self, age: float, is_open: bool) -> float:
         """Between reads, by the age of the newest question that awaits a reply."""
@@ -66,6 +69,13 @@ class Chat(ABC):
     def _rewind(self, note: Note) -> None:
         """Have `_read` give again what was written since this question, where the chat keeps it."""
         return
+
+    def _is_deleted(self, message: Message) -> bool:
+        """For a chat that gives a message even after its writer has taken it back."""
+        return False
+
+    def _has_menu(self, question: Question) -> bool:
+        return text.has_menu(question)
 
     def _ask(self, state: State) -> str | None:
         return self._send(self._text_of(state))
@@ -96,7 +106,15 @@ class Chat(ABC):
     def start(self, sink: Sink) -> None:
         self._sink = sink
         self._router = Router(
-            self.name, sink, self._board, self._states, self._follows, self.has_other_talk
+            self.name,
+            sink,
+            self._board,
+            self._edits,
+            self._states,
+            self._follows,
+            self._is_deleted,
+            self.has_other_talk,
+            self.is_group,
         )
 
     def show(self, state: State) -> None:
@@ -151,6 +169,7 @@ class Chat(ABC):
         if note is None or note.sent is None:
             return None
         self._rewind(note)
+        self._edits.forget()
         self._next_read = 0.0
         return replace(note, closed=None if state.is_open else note.closed, watched=True)
 
@@ -162,7 +181,13 @@ class Chat(ABC):
                 raise ChannelError(str(self._failures.get(question.id, "it was never sent")))
         else:
             self._listen()  # what the chat holds already is no answer to this
-        note = Note(question.id, self._allowed, question.language, time.time())
+        note = Note(
+            question.id,
+            self._allowed,
+            question.language,
+            time.time(),
+            has_menu=self._has_menu(question),
+        )
         self._keep(state, note)  # before it is sent, so that no other process takes its reply
         try:
             message_id = self._ask(state)
@@ -192,7 +217,7 @@ class Chat(ABC):
 
     def _listen(self) -> None:
         try:
-            messages, self._problem = self._read(), None
+            messages, self._problem = self._unread(self._read()), None
         except ChannelError as error:
             self._problem = f"replies cannot be read: {error}"
             return
@@ -202,6 +227,19 @@ class Chat(ABC):
             if outcome is not None:
                 with contextlib.suppress(ChannelError):
                     self._respond(message, outcome)
+
+    def _unread(self, messages: list[Message]) -> list[Message]:
+        """The last version of each message, unless it has been read."""
+        unread = []
+        for message in {message.id: message for message in messages}.values():
+            if last := self._edits.last(message.id):
+                # A listing may tell only that it is edited, and not how often.
+                edit = message.edit and max(message.edit, last.edit + 1)
+                message = replace(message, edit=edit, at=last.at)
+            words = f"{message.is_for_others} {message.text}"
+            if self._edits.read(message.id, Version(message.edit, words, message.at)):
+                unread.append(message)
+        return unread
 
     def _trouble(self) -> str | None:
         return say("en", "no_answers") if self.knows_sender and not self._allowed else self._problem

@@ -1,10 +1,18 @@
-"""What OpenClaw and Hermes have in common: their addresses, and the directives that they obey."""
+"""What OpenClaw and Hermes have in common: addresses, directives, and notes for their models."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._core.protocols import ChannelError
+from ..addressing import holds_mention
 from ..feishu.messages import disarm as disarm_markup
+from .message import Message
+
+# What a harness writes for its model, in place of a message or before it.
+_MEDIA = re.compile(
+    r"[\[(](?:(?:the )?user sent |voice message|audio|sticker)|<media:", re.IGNORECASE
+)
+_RELAYED = re.compile(r"^\[(?:Mentioned: |Forwarded from |Merged forward)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,16 @@ class Address:
 
     def __str__(self) -> str:
         return f"{self.platform}:{self.chat}"
+
+
+def examined(message: Message) -> Message:
+    """A harness does not tell its bot's name, so any mention that it leaves in is another's."""
+    text = message.text
+    return replace(
+        message,
+        is_media=not text or _MEDIA.match(text) is not None,
+        is_for_others=message.is_for_others or holds_mention(text) or bool(_RELAYED.search(text)),
+    )
 
 
 def disarm(text: str) -> str:

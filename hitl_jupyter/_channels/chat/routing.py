@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from concurrent import futures
 from dataclasses import dataclass, replace
 
-from ..._core import replies
 from ..._core.model import Outcome, Reply, State
 from ..._core.protocols import Sink
+from ..addressing import stands_out_from_talk
+from ..edits import Edits
 from .board import Board, Note
 from .message import Message
 from .words import say
@@ -20,12 +21,17 @@ class Router:
     channel: str
     sink: Sink
     board: Board
+    edits: Edits
     states: Mapping[str, State]
     follows: Follows
+    is_deleted: Callable[[Message], bool]
     has_other_talk: bool
+    is_group: bool
 
     def route(self, message: Message, notes: Mapping[str, Note]) -> Outcome | None:
         """What to tell its writer, if the message was this process's to act on."""
+        if message.is_for_others and self.is_group:  # ordinary talk, which the bot stays out of
+            return None
         if name := message.question_id:
             note = notes.get(name)
         elif message.quoted:
@@ -46,7 +52,7 @@ class Router:
             return None
         if len(rivals) == 1:
             return self._hand_in(message, ours[0], named=False)
-        if _is_allowed(message, ours[0]) and self.board.is_first(message.id):
+        if _is_allowed(message, ours[0]) and self._is_first(message):
             ids = ", ".join(sorted(n.question_id for n in rivals if n.closed is None)[-8:])
             return Outcome("invalid", say(ours[0].language, "which_id", ids=ids)) if ids else None
         return None
@@ -55,28 +61,41 @@ class Router:
         state = self.states.get(note.question_id)
         if state is None or not message.text or not self.follows(message, note, False):
             return False
-        if not self.has_other_talk or message.is_command:
+        if not self.has_other_talk:
             return True
-        return replies.match(state.question, message.text) is not None
+        return stands_out_from_talk(message.text, state.question, note.has_menu)
 
     def _hand_in(self, message: Message, note: Note, *, named: bool) -> Outcome | None:
-        if not self.board.is_first(message.id):
+        name, allowed = note.question_id, _is_allowed(message, note)
+        if not (self.edits.may_serve(message.id, name) and self._is_first(message)):
             return None
-        reply = message.reply(note.question_id, self.channel)
+        if message.is_for_others:
+            return Outcome("invalid", say(note.language, "for_others")) if allowed else None
+        if message.is_media:  # once, since an album is a message for each picture
+            tells = allowed and self.board.is_first(f"media {name}")
+            return Outcome("invalid", say(note.language, "only_text")) if tells else None
+        if allowed and self.is_deleted(message):
+            return None
         reply = replace(
-            reply,
+            message.reply(name, self.channel),
+            saw_menu=note.has_menu,
             responder=message.sender,
-            allowed=_is_allowed(message, note),
+            allowed=allowed,
             anonymous=message.sender is None,
             named=named,
-            id=f"{self.channel} {message.id}",
             caution="repeat",
         )
         outcome = self._hear(reply)
-        if outcome is None or reply.allowed or message.tap:
+        self.edits.served(message.id, name, outcome)
+        if outcome is None or allowed or message.tap:
             return outcome
         # Once for each stranger and question, so that nobody can make the bot chatter.
-        return outcome if self.board.is_first(f"{message.sender} {note.question_id}") else None
+        return outcome if self.board.is_first(f"{message.sender} {name}") else None
+
+    def _is_first(self, message: Message) -> bool:
+        return self.board.is_first(
+            f"{message.id} edit {message.edit}" if message.edit else message.id
+        )
 
     def _hear(self, reply: Reply) -> Outcome | None:
         try:

@@ -1,21 +1,40 @@
 """Questions, outcomes and notices as text that fits one chat message."""
 
+import itertools
+import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..._core import present
-from ..._core.model import Block, Notice, Origin, State
+from ..._core import present, replies
+from ..._core.model import Block, Notice, Origin, Question, State
 from .words import say
 
 # In UTF-16 units, as Telegram counts its 4,096. The rest is room for redaction marks.
 LIMIT = 3800
+_MENU = 2500
+_OPTION = 60  # a long line is cut, but to no less
+
+
+def has_menu(asked: Question) -> bool:
+    """Whether every option is in the message. Only then do they get their marks."""
+    fits = sum(_length(line) + 1 for line in _options(asked, True)) <= _MENU
+    return asked.kind == "choice" and fits and not asked.private
 
 
 def question(state: State, how: Sequence[str]) -> str:
     """`how` tells how to answer. It, and what silence will do, are never cut."""
     asked = state.question
-    *lines, plan = present.as_text(state, outside=True).split("\n")
+    # As for a private one, this gives the lines that come before the options.
+    bare = replace(state, question=replace(asked, private=True))
+    head = present.as_text(bare, outside=True).rpartition("\n")[0]
+    plan = clip(present.plan(state, outside=True), 400)
     ending = "\n".join(filter(None, ["\n" + plan, *how, _origin(asked.origin)]))
-    body = clip("\n".join(lines), LIMIT - _length(ending) - 1)
+    menu = _menu(asked)
+    room = LIMIT - _length(menu + ending) - 3
+    reason = "" if asked.private else textwrap.indent(present.reason(asked), "  ")
+    reason = clip(reason, max(room // 3, room - _length(head)))
+    head = clip(head, room - _length(reason))
+    body = "\n".join(filter(None, [head, menu, reason]))
     context = "" if asked.private else _context(asked.context, LIMIT - _length(body + ending) - 3)
     return present.printable("\n".join(filter(None, [body, context, ending])))
 
@@ -24,10 +43,12 @@ def outcome(state: State) -> str:
     asked = state.question
     lines = [
         f"{asked.id}: {clip(asked.text, 300)}",
-        clip(present.outcome(state, outside=True), 1000),
+        clip(present.outcome(state, outside=True), 500),
         clip(present.verdict(state, outside=True), 1000),
-        say(asked.language, "review_command", id=asked.id) if state.awaits_review else "",
     ]
+    if state.awaits_review:
+        lines += [_menu(asked) if asked.kind == "choice" else ""]
+        lines += [say(asked.language, "review_command", id=asked.id)]
     return present.printable("\n".join(filter(None, lines)))
 
 
@@ -45,6 +66,27 @@ def clip(text: str, room: int) -> str:
     data, half = text.encode("utf-16-le", "replace"), max(0, room - 7) // 2 * 2
     ends = (data[:half], data[len(data) - half :])
     return " […] ".join(end.decode("utf-16-le", "ignore") for end in ends)
+
+
+def _menu(asked: Question) -> str:
+    if asked.private:
+        return ""
+    lines = _options(asked, has_menu(asked))
+    used = itertools.accumulate(_length(line) + 1 for line in lines)
+    shown = [line for line, length in zip(lines, used, strict=True) if length <= _MENU]
+    if missing := len(lines) - len(shown):
+        shown.append(say(asked.language, "more_options", count=missing))
+    return "\n".join(shown)
+
+
+def _options(asked: Question, marked: bool) -> list[str]:
+    lines = [
+        f"  {line}" if marked else f"  • {line.removeprefix(f'{mark}. ')}"
+        for mark, line in zip(replies.menu(asked), present.option_lines(asked), strict=True)
+    ]
+    if _length("\n".join(lines)) < _MENU:
+        return lines
+    return [clip(line, max(_OPTION, _MENU // len(lines) - 1)) for line in lines]
 
 
 def _context(blocks: Sequence[Block], room: int) -> str:

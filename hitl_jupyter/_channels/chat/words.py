@@ -12,6 +12,10 @@ _WORDS = {
         "This group takes no answers, since nobody is on the allowlist.",
         "允许名单为空，因此本群不接受回答。",
     ),
+    "anonymous": (
+        "An anonymous message answers nothing. Use a button, or write as yourself.",
+        "匿名消息不能作为回答。请点按钮，或以本人身份发送。",
+    ),
     "which_id": (
         "Which question is that for? Start with its id: {ids}.",
         "这是在回答哪个问题？请以其编号开头：{ids}。",

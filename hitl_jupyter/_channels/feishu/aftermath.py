@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 
 from ..._core.model import Reply, State
+from ..edits import Edits
 from . import naming
 from .api import Api
 from .audience import Audience
@@ -25,7 +26,7 @@ class Aftermath:
         found = []
         for chat in {card.chat_id for card in cards}:
             oldest = min(card.created for card in cards if card.chat_id == chat)
-            history = History(self._api, chat, oldest - 1)
+            history = History(self._api, chat, oldest - 1, cards[0].app_id)
             history.read_back_to(oldest)
             for card in cards:
                 if (listed := history.get(card.message_id)) and listed.thread_id:
@@ -33,9 +34,15 @@ class Aftermath:
             for message in history.messages:
                 if message.card and message.card[1] == "closed":
                     self._closed.add(message.card[0])
-                if named := naming.named(message, self._register, history):
-                    found.append(named[1])
-        return [reply for reply in found if reply.question_id in question_ids]
+                named = naming.named(message, self._register, history)
+                if named and message.text and not naming.mentions_others(message, self._api):
+                    found.append((message, named[1]))
+        edits = Edits(self._register.folder)
+        return [
+            reply
+            for message, reply in sorted(found, key=lambda each: each[0].written)
+            if reply.question_id in question_ids and edits.may_serve(message.id, reply.question_id)
+        ]
 
     def redraw(self, state: State) -> None:
         question = state.question
@@ -46,7 +53,9 @@ class Aftermath:
         post.message = posted.as_message()
         post.upload(() if question.private else question.context)
         post.show(
-            lambda detail, keys: question_card(state, Reach("gone"), self._redact, detail, keys)
+            lambda detail, keys: (
+                question_card(state, Reach("gone"), self._redact, detail, keys).card
+            )
         )
 
     def close(self) -> None:

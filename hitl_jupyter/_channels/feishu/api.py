@@ -15,11 +15,14 @@ from .web import Web, patiently
 SEND = "im:message:send_as_bot"
 READ = "im:message:readonly"
 READ_GROUPS = "im:message.group_msg"
+GROUP_MENTIONS = "im:message.group_at_msg:readonly"
 IMAGES = "im:resource"
 BUZZ = "im:message.urgent"
 
 _HOSTS = {"feishu": "https://open.feishu.cn", "lark": "https://open.larksuite.com"}
 _RENEW_EARLY = 300
+_QUICK = 1.5  # for a call that a reply waits on, since a deadline may be waiting too
+_READING = f"{READ} (for a group, also {READ_GROUPS})"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Api:
         self._now, self._web = now, Web(timeout)
         self._token_lock = threading.Lock()
         self._token, self._expires = "", 0.0
+        self._bot: str | None = None
+        self.skew = 0.0  # how far the service's clock is ahead of ours, as the last card showed
 
     def token(self, refused: str | None = None) -> str:
         """A tenant access token, other than the `refused` one if the service has another."""
@@ -69,7 +74,10 @@ class Api:
     def send_card(self, id_type: str, target: str, card: Json, once: str) -> dict[str, Json]:
         """Returns the message. For an hour, calls with the same `once` make only one."""
         body = {"receive_id": target, **_message("interactive", card, once)}
-        return self._im("POST", "messages", SEND, params={"receive_id_type": id_type}, json=body)
+        sent = self._im("POST", "messages", SEND, params={"receive_id_type": id_type}, json=body)
+        if sent.get("create_time"):
+            self.skew = int(sent["create_time"]) / 1000 - self._now()
+        return sent
 
     def reply(self, message_id: str, text: str, once: str) -> dict[str, Json]:
         """The text is live: the caller must have disarmed any markup in it."""
@@ -101,10 +109,22 @@ class Api:
             query["start_time"] = max(0, int(start))
         if page:
             query["page_token"] = page
-        data = self._im(
-            "GET", "messages", f"{READ} (for a group, also {READ_GROUPS})", params=query
-        )
+        data = self._im("GET", "messages", _READING, params=query)
         return data.get("items") or [], data.get("page_token") if data.get("has_more") else None
+
+    def get_message(self, message_id: str) -> dict[str, Json]:
+        data = self._im("GET", f"messages/{message_id}", _READING, timeout=_QUICK)
+        # A bundle of forwarded messages comes with all that is in it.
+        for item in data.get("items") or ():
+            if item.get("message_id") == message_id:
+                return dict(item)
+        raise ServiceError("later", "the service does not list that message yet")
+
+    def bot_ids(self) -> set[str]:
+        """What a mention of this app's bot can carry."""
+        if self._bot is None:
+            self._bot = (self._call("GET", "bot/v3/info", "").get("bot") or {}).get("open_id")
+        return set(filter(None, [self._bot, self.credentials.app_id]))
 
     def discover(self) -> tuple[str, dict[str, Json]]:
         """The address for one long connection, and the service's settings for it."""
@@ -117,14 +137,16 @@ class Api:
         self._web.close()
 
     def _im(self, method: str, path: str, scope: str, **request: Any) -> dict[str, Json]:
-        url = f"{self.credentials.base_url}/open-apis/im/v1/{path}"
+        return self._call(method, f"im/v1/{path}", scope, **request).get("data") or {}
+
+    def _call(self, method: str, path: str, scope: str, **request: Any) -> dict[str, Json]:
+        url = f"{self.credentials.base_url}/open-apis/{path}"
 
         def call(token: str) -> dict[str, Json]:
             headers = {"Authorization": f"Bearer {token}"}
-            body = patiently(
+            return patiently(
                 lambda: self._web.call(method, url, scope=scope, headers=headers, **request)
             )
-            return body.get("data") or {}
 
         token = self.token()
         try:

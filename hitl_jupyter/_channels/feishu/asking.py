@@ -1,14 +1,15 @@
 """One question's card, from the first try at sending it to its outcome."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from ..._core import present
-from ..._core.model import State
+from ..._core.model import Json, State
 from ..._core.times import to_iso
 from .api import Api
 from .audience import Audience
-from .cards import Reach, question_card
+from .cards import Detail, Reach, question_card
 from .errors import ServiceError
 from .history import History
 from .post import Post
@@ -40,6 +41,7 @@ class Asking:
         self._post = Post(api, audience, f"{state.question.id} {to_iso(state.question.asked_at)}")
         self._post.in_doubt = state.resumed
         self._first_try: float | None = None
+        self._has_menu = False
 
     @property
     def is_awaited(self) -> bool:
@@ -51,22 +53,32 @@ class Asking:
         self.state = state
 
     def show(self, reach: Reach, now: float) -> None:
+        name, drawn = self.state.question.id, []
+        if not self.is_awaited:
+            self._register.drop_draft(name)
+        draft = self._register.draft(name)
+
+        def draw(detail: Detail, figures: Mapping[str, str]) -> Json:
+            drawn.append(question_card(self.state, reach, self._redact, detail, figures, draft))
+            return drawn[-1].card
+
         try:
             if self.posted is None:
                 self._prepare(now)
-            self._post.show(
-                lambda detail, figures: question_card(
-                    self.state, reach, self._redact, detail, figures
-                )
-            )
+            self._post.show(draw)
         except ServiceError as error:
             self.failure = error
             raise
         else:
             self.failure, self.reach = None, reach
+            if self.is_awaited:  # a closed card lists nothing, and the last list still holds
+                self._has_menu = drawn[-1].has_menu
         finally:
             if self.posted is None and self._post.message is not None:
                 self._arrived(now)
+            elif self.posted and self.posted.has_menu != self._has_menu:
+                self.posted = replace(self.posted, has_menu=self._has_menu)
+                self._register.add(self.posted)
 
     def _prepare(self, now: float) -> None:
         decision, question = self.state.decision, self.state.question
@@ -88,8 +100,9 @@ class Asking:
         if chat is None:
             return
         try:
-            history = History(self._api, chat, question.asked_at - 3600)
-            self._post.message = history.card_of(question.id, self._api.credentials.app_id)
+            app_id = self._api.credentials.app_id
+            history = History(self._api, chat, question.asked_at - 3600, app_id)
+            self._post.message = history.card_of(question.id, app_id)
         except ServiceError as error:
             if error.retry:
                 raise
@@ -107,6 +120,8 @@ class Asking:
             message.created,
             audience.allowed,
             self._redact(question.text)[:1000],
+            self._has_menu,
+            question.language,
         )
         self._register.add(self.posted)
         fresh = self.state.is_open and not self.state.resumed

@@ -19,6 +19,7 @@ from .asking import Asking
 from .audience import Audience, seal
 from .cards import Reach, notice_card
 from .errors import ServiceError
+from .events import CARD_CALLBACK, MESSAGE_EVENT, RECALL_EVENT
 from .listener import Listener
 from .post import Post
 from .presses import Presses
@@ -118,17 +119,23 @@ class Feishu:
         return asking
 
     def _listen(self) -> None:
-        self._listener = Listener(self._api, self._on_push, self._sink.wake)
+        self._listener = Listener(self._api, self._on_push, self._on_connection)
         self._listener.tried.wait(_CONNECTING)
         self._connections = self._listener.connections
 
+    def _on_connection(self) -> None:
+        self._reader.on_connection()
+        self._sink.wake()
+
     def _on_push(self, push: dict[str, Json], ack: Callable[[Json], None]) -> None:
         kind = push.get("header", {}).get("event_type")
-        if kind == "card.action.trigger":
+        if kind == CARD_CALLBACK:
             ack(self._presses.respond(push))
-        elif kind == "im.message.receive_v1":
+        elif kind == MESSAGE_EVENT:
             ack(None)
             self._reader.on_event(messages.from_event(push["event"]))
+        elif kind == RECALL_EVENT:
+            self._reader.on_recall(push["event"]["message_id"])
 
     def _awaited(self) -> Awaited:
         now = self._sink.now()
@@ -143,7 +150,8 @@ class Feishu:
         if not self._audience.allowed:
             return Reach("no_allowlist")
         if self._listener is None or self._listener.problem is None:
-            return Reach("buttons", seal(self._audience.allowed), not self._reader.is_blind)
+            who, is_group = seal(self._audience.allowed), self._audience.is_group
+            return Reach("buttons", who, not self._reader.is_blind, is_group)
         return Reach("deaf" if self._reader.is_blind else "typed")
 
     def _trouble(self) -> str | None:

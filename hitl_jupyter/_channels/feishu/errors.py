@@ -17,6 +17,8 @@ Kind = Literal[
     "gone",  # the message can no longer be changed
 ]
 
+BEING_SENT = 230049
+
 _PUBLISH = "in the developer console, then publish a new version"
 _CREDENTIALS = (
     "the app's id or secret is wrong, or the app is disabled. "
@@ -35,6 +37,10 @@ _CODES: dict[int, tuple[Kind, str]] = {
     **dict.fromkeys((99991661, 99991663, 99991664, 99991665), ("token", _TOKEN)),
     **dict.fromkeys(
         (99991672, 230027), ("scope", f"the app lacks a scope. Add {{scope}} {_PUBLISH}")
+    ),
+    99991662: (
+        "fatal",
+        "the app is disabled. Have your organisation's administrator enable it, or run: hitl setup",
     ),
     99991400: ("later", "the app's rate limit was reached. It will be tried again"),
     99991401: (
@@ -55,6 +61,7 @@ _CODES: dict[int, tuple[Kind, str]] = {
     230006: ("fatal", f"the app's bot is off. Enable it {_PUBLISH}"),
     230013: ("fatal", f"the app is not available to this user. Widen its availability {_PUBLISH}"),
     230053: ("fatal", "the user has stopped this bot's messages. Unblock it in the bot's chat"),
+    BEING_SENT: ("busy", "the message is still being sent. It will be tried again"),
     230020: ("busy", _THROTTLED),
     230025: ("content", "the message is too large. Shorten the question or its options"),
     230022: ("content", _FILTER),
@@ -108,9 +115,9 @@ def _card_fault(detail: str) -> tuple[Kind, str]:
     sub_code = match[1] if (match := re.search(r"\b(200621|200861|200570|11310)\b", detail)) else ""
     if sub_code == "200570":
         return "image", "the card's figure was refused. Leave it out of the context"
-    # One sub-code stands for two things, which only the words tell apart.
+    # One sub-code stands for many things, which only the words tell apart.
     if sub_code == "11310" and re.search(r"\block", detail, re.IGNORECASE):
         return "busy", "the card is locked while someone taps it. It will be tried again"
-    if sub_code == "11310":
+    if sub_code == "11310" and "element exceeds" in detail:
         return "content", "the card has too many elements. Give fewer options or less context"
-    return "content", f"{_INVALID}, or report sub-code {sub_code or 'unknown'}"
+    return "content", f"{_INVALID}, or report this: {detail[:200]}"

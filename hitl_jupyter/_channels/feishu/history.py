@@ -14,8 +14,8 @@ _PAGES_OF_NEWS = 20
 class History:
     """Reads as few pages as it can, since each is a call from the monthly quota."""
 
-    def __init__(self, api: Api, chat_id: str, start: float) -> None:
-        self._api, self._chat_id, self._start = api, chat_id, start
+    def __init__(self, api: Api, chat_id: str, start: float, app_id: str | None) -> None:
+        self._api, self._chat_id, self._start, self._app_id = api, chat_id, start, app_id
         self._found: dict[str, Message] = {}  # newest first
         self._next: str | None = None
         self._pages = 0
@@ -42,9 +42,17 @@ class History:
         for message in map(from_listing, items):
             self._found.setdefault(message.id, message)
 
+    def earlier_in_thread(self, message: Message) -> list[Message]:
+        thread = (m for m in self._found.values() if m.thread_id == message.thread_id)
+        return [m for m in thread if m.created <= message.created]
+
+    def is_ours(self, message: Message) -> bool:
+        return message.sender == self._app_id
+
     def was_answered(self, message: Message) -> bool:
-        """Whether a bot has replied to it, which is how processes tell each other it is done."""
-        return any(m.parent_id == message.id and not m.from_user for m in self._found.values())
+        """Whether our bot has replied since its last edit, which tells others that it is done."""
+        replies = (m for m in self._found.values() if m.parent_id == message.id)
+        return any(self.is_ours(m) and m.created >= message.written for m in replies)
 
     def card_of(self, question_id: str, sender: str | None = None) -> Message | None:
         self.read_back_to(-math.inf, _PAGES_BACK)

@@ -71,5 +71,5 @@ class Listener:
 
     def _note(self, problem: str | None) -> None:
         self.problem = problem
-        self.tried.set()
         self._changed()
+        self.tried.set()

@@ -9,7 +9,7 @@ from ..._core.model import Block, Json
 from .api import Api
 from .audience import Audience
 from .cards import Detail
-from .errors import ServiceError
+from .errors import BEING_SENT, ServiceError
 from .messages import Message, from_listing
 
 _log = logging.getLogger("hitl_jupyter")
@@ -56,7 +56,7 @@ class Post:
             try:
                 self._put(card)
             except ServiceError as error:
-                if error.kind == "lost":
+                if error.kind == "lost" or error.code == BEING_SENT:
                     self.in_doubt, self._shown = self.message is None, None
                 if error.kind == "gone":
                     self._gone = error

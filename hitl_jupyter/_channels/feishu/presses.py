@@ -37,20 +37,23 @@ class Presses:
         """Hand in the tap, and return the response for the phone."""
         end, event = time.monotonic() + _BUDGET, push["event"]
         action, user = event["action"], event["operator"]["open_id"]
-        value = action.get("value")
-        reply = taps.reply_of(value, action.get("form_value"), user, push["header"]["event_id"])
+        value, form = action.get("value"), action.get("form_value")
+        reply = taps.reply_of(value, form, user, push["header"]["event_id"])
         if reply is None:
             return _toast("error", say("en", "not_ours"))
         # The allowlist is the asker's, which need not be this process's.
         reply = replace(reply, allowed=audience.is_in(str(value.get("who")), user))
         language = str(value.get("lang"))
+        draft = taps.draft_of(value, form, self._redact) if reply.allowed else None
+        if draft and self._register.by_question(reply.question_id):
+            self._register.keep_draft(reply.question_id, draft)
         try:
             outcome = self._sink.hear(reply).result(_BUDGET)
         except futures.TimeoutError:
             return _toast("warning", say(language, "slow"))
         card = event["context"]["open_message_id"]
         if outcome.kind == "unknown":
-            sent = value.get("relay", True) and self._relay(reply, card, language, end)
+            sent = value.get("relay", True) and self._relay(reply, draft, card, language, end)
             if not reply.allowed:
                 return _toast("error", say(language, "refused"))
             if not sent:
@@ -64,12 +67,12 @@ class Presses:
             response["card"] = {"type": "raw", "data": ended}
         return response
 
-    def _relay(self, reply: Reply, card: str, language: str, end: float) -> bool:
+    def _relay(self, reply: Reply, draft: Json, card: str, language: str, end: float) -> bool:
         """Leave a receipt under the card, where its owner will look."""
         sent: futures.Future[bool] = futures.Future()
 
         def post() -> None:
-            receipt = taps.write_receipt(reply, language, self._redact)
+            receipt = taps.write_receipt(reply, draft, language, self._redact)
             for _ in range(2):
                 try:
                     self._api.reply(card, receipt, f"receipt {reply.id}")

@@ -21,7 +21,8 @@ def reply_of(value: Json, form: Json, responder: str, event_id: str) -> Reply | 
     """The reply in a button's value and its form, allowed by nobody yet. None if it is not one."""
     try:
         picks, text = value.get("picks"), value.get("text")
-        if form:
+        # Every button in a form brings all its fields. Its value says which of them it means.
+        if form := {name: form[name] for name in form or () if _is_meant(name, value)}:
             text = form.get(TEXT) or None
             selected = form.get(SELECT) or []
             ticked = [
@@ -52,7 +53,15 @@ def reply_of(value: Json, form: Json, responder: str, event_id: str) -> Reply | 
     )
 
 
-def write_receipt(reply: Reply, language: str, redact: Callable[[str], str]) -> str:
+def draft_of(value: Json, form: Json, redact: Callable[[str], str]) -> Json:
+    """What to fill the form with again, or None. Redacted text would be sent for the real one."""
+    if not (isinstance(form, dict) and form and value.get("draft", True)):
+        return None
+    text = str(form.get(TEXT) or "")
+    return {**form, TEXT: text if redact(text) == text else ""}
+
+
+def write_receipt(reply: Reply, draft: Json, language: str, redact: Callable[[str], str]) -> str:
     """The whole group can read a receipt, so typed text is redacted before it is encoded."""
     data = {
         "id": reply.question_id,
@@ -62,6 +71,7 @@ def write_receipt(reply: Reply, language: str, redact: Callable[[str], str]) -> 
         "proof": reply.proof,
         "by": reply.responder,
         "event": reply.id,
+        "draft": draft,
     }
     packed = dumps({name: item for name, item in data.items() if item is not None}).encode()
     code = base64.urlsafe_b64encode(packed).decode().rstrip("=")
@@ -70,10 +80,22 @@ def write_receipt(reply: Reply, language: str, redact: Callable[[str], str]) -> 
 
 def read_receipt(text: str, allowed: tuple[str, ...]) -> Reply | None:
     """Only for a message that our own app sent in reply to the card."""
-    match = _RECEIPT.fullmatch(text)
-    try:
-        data = loads(base64.urlsafe_b64decode(match[1] + "==")) if match else {}
-    except ValueError:
-        return None
+    data = _receipt(text)
     reply = reply_of(data, None, str(data.get("by")), str(data.get("event", "")))
     return reply and replace(reply, allowed=reply.responder in allowed)
+
+
+def draft_in_receipt(text: str) -> Json:
+    return _receipt(text).get("draft")
+
+
+def _receipt(text: str) -> dict[str, Json]:
+    match = _RECEIPT.fullmatch(text)
+    try:
+        return loads(base64.urlsafe_b64decode(match[1] + "==")) if match else {}
+    except ValueError:
+        return {}
+
+
+def _is_meant(field: str, value: Json) -> bool:
+    return "fields" not in value or field in value["fields"]

@@ -79,7 +79,7 @@ class Webhook:
         """Returns the error of a message that may or may not have arrived."""
 
         def draw(detail: Detail) -> Json:
-            return question_card(state, Reach("one_way"), redact, detail, {}, WEBHOOK_BYTES)
+            return question_card(state, Reach("one_way"), redact, detail, limit=WEBHOOK_BYTES).card
 
         def redact(text: str) -> str:
             return self._redact(state.redact(text))

@@ -15,6 +15,7 @@ _WORDS = {
         "{count} more options are not shown. Reply with a name to choose one.",
         "另有 {count} 个选项未显示，可直接回复其名称。",
     ),
+    "by_name": ("Reply with the name of your choice.", "请回复所选选项的名称。"),
     "private": (
         "This question is private: its details are only where it was asked.",
         "此问题为私密问题，详情仅在提问处显示。",
@@ -123,6 +124,18 @@ _WORDS = {
     "which": (
         "Which question is that for? Quote its card, or start with its id.",
         "这是在回答哪个问题？请引用对应的卡片，或以其编号开头。",
+    ),
+    "only_text": (
+        "Only text and buttons are read here. Please type your answer.",
+        "此处只读取文字和按钮，请输入你的回答。",
+    ),
+    "for_others": (
+        "That mentions someone else, so it was not taken as an answer.",
+        "这条消息提到了其他人，因此未被当作回答。",
+    ),
+    "unchecked": (
+        "That arrived late, and may have been recalled since. If it stands, send it again.",
+        "这条消息到得较晚，可能已被撤回。若仍然有效，请再发一次。",
     ),
     "open_now": ("Open: {ids}.", "待答：{ids}。"),
 }

@@ -1,5 +1,6 @@
 """Calls to the Bot API, with every failure in words that name its fix."""
 
+import re
 from typing import Any
 
 from ..._core.model import Json
@@ -7,6 +8,7 @@ from ..._core.protocols import ChannelError
 from ..http import Http
 
 LONG_POLL = 20
+_QUICK = 1.0  # for a call that a reply waits on, since a deadline may be waiting too
 _FIXES = {
     401: "the bot's token was refused. Check TELEGRAM_BOT_TOKEN, or run: hitl setup --redo",
     403: "the bot may not write to this chat. Open the chat and press Start, or unblock the bot",
@@ -27,8 +29,17 @@ class Bot:
         timeout = parameters.get("timeout", 0) + 10
         return self._post(method, json=parameters, timeout=timeout)
 
-    def send_photo(self, chat: str, data: bytes, mime: str) -> None:
-        form = {"chat_id": chat, "disable_notification": "true"}
+    def is_deleted(self, chat: str, message_id: int) -> bool:
+        """No update tells of that. Editing a person's message always fails, and the error does."""
+        where = {"chat_id": chat, "message_id": message_id}
+        try:
+            self._post("editMessageReplyMarkup", json=where, timeout=_QUICK)
+        except ChannelError as error:
+            return "message to edit not found" in str(error)
+        return False
+
+    def send_photo(self, where: dict[str, Json], data: bytes, mime: str) -> None:
+        form = {**where, "disable_notification": "true"}
         self._post("sendPhoto", data=form, files={"photo": ("figure", data, mime)})
 
     def close(self) -> None:
@@ -49,13 +60,15 @@ def _refusal(status: int, detail: str, parameters: dict[str, Json]) -> ChannelEr
         after = float(parameters.get("retry_after") or 1)
         return ChannelError("too many messages. It will be tried again", retry=True, after=after)
     if status == 409:
-        rival = "a webhook" if "webhook" in detail else "another program or machine"
+        rival = "a webhook" if "webhook" in detail.lower() else "another program or machine"
         message = f"{rival} takes this bot's replies (409). Stop it, or give hitl a bot of its own"
         return ChannelError(message, retry=True, after=5)
     if status >= 500:
         return ChannelError(f"the service failed ({detail}). It will be tried again", retry=True)
     if moved := parameters.get("migrate_to_chat_id"):
         return ChannelError(f"the group has a new id. Set TELEGRAM_CHAT_ID to {moved}")
+    if re.search("thread not found|TOPIC_(?:CLOSED|DELETED)", detail):
+        return ChannelError("the topic is closed or gone. Check the end of TELEGRAM_CHAT_ID")
     if "chat not found" in detail:
         return ChannelError("the chat was not found. Press Start in it, and check TELEGRAM_CHAT_ID")
     return ChannelError(_FIXES.get(status, f"the call was refused ({detail}). Run: hitl doctor"))

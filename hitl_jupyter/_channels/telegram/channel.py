@@ -1,25 +1,25 @@
 """One message for each question, with buttons, edited as the question moves on."""
 
-import base64
 import contextlib
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Callable
 from pathlib import Path
 
-from ..._core.model import Block, Json, Notice, Outcome, State
+from ..._core.model import Json, Notice, Outcome, State
 from ..._core.protocols import ChannelError
 from .. import files
 from ..chat import text
 from ..chat.board import Note
 from ..chat.channel import Chat
 from ..chat.message import Message
+from ..chat.words import say
 from ..notices import Deliver
 from . import keyboard
 from .api import Bot
+from .incoming import ANONYMOUS, Place, message_in
+from .photos import Photos
 from .updates import Updates
 
-_PHOTOS = 4
 # No parse_mode is given, so text stays text. A preview would fetch any link in it.
 _PLAIN = {"link_preview_options": {"is_disabled": True}}
 
@@ -31,26 +31,33 @@ class Telegram(Chat):
     def __init__(
         self,
         bot: Bot,
-        chat: str,
+        place: Place,
         allowlist: tuple[str, ...],
         root: Path,
         redact: Callable[[str], str],
     ) -> None:
-        # A person's chat has that person's id, and a group's id is negative.
-        self.has_other_talk = chat.startswith("-")
-        allowed = allowlist or (() if self.has_other_talk else (chat,))
-        super().__init__(root / files.digest(f"{bot.identity} {chat}"), allowed, redact)
-        self._bot, self._to, self._updates = bot, chat, Updates(bot, root)
+        self.has_other_talk = self.is_group = place.is_group
+        allowed = allowlist or (() if place.is_group else (place.chat,))
+        super().__init__(root / files.digest(f"{bot.identity} {place}"), allowed, redact)
+        self._bot, self._to, self._updates = bot, place, Updates(bot, root)
+        self._photos = Photos(bot, place)
+        self._me: dict[str, Json] = {}
 
     def probe(self) -> str:
         try:
             name = self._bot.call("getMe")["username"]
-            self._bot.call("getChat", chat_id=self._to)
+            self._bot.call("getChat", chat_id=self._to.chat)
             if self._bot.call("getWebhookInfo").get("url"):
                 raise ChannelError("a webhook takes this bot's replies. Give hitl a bot of its own")
         finally:
             self._bot.close()
         return f"the bot @{name} knows the chat {self._to}"
+
+    def poll(self, final: bool) -> float | None:
+        pause = super().poll(final)
+        # An upload must not hold up the last read before a deadline.
+        due = min(math.inf if pause is None else pause, 0.0 if final else self._photos.send())
+        return None if math.isinf(due) else due
 
     def close(self) -> None:
         super().close()
@@ -59,21 +66,23 @@ class Telegram(Chat):
             for name, state in reversed(self._states.items()):
                 if state.awaits_review and (message_id := self._board.own[name].message_id):
                     self._edit(message_id, self._text_of(state))
+        self._photos.send()
         self._bot.close()
 
     def _send(self, words: str, **more: Json) -> str | None:
-        sent = self._bot.call("sendMessage", chat_id=self._to, text=words, **_PLAIN, **more)
+        sent = self._bot.call("sendMessage", **self._to.parameters, text=words, **_PLAIN, **more)
         return str(sent["message_id"])
 
     def _edit(self, message_id: str | None, words: str, **more: Json) -> None:
-        where = {"chat_id": self._to, "message_id": int(message_id or 0)}
+        where = {"chat_id": self._to.chat, "message_id": int(message_id or 0)}
         self._bot.call("editMessageText", **where, text=words, **_PLAIN, **more)
 
     def _ask(self, state: State) -> str | None:
+        self._learn_name()
         words, markup = self._drawing(state)
         message_id = self._send(words, reply_markup=markup)
         if state.is_open and not state.question.private:
-            self._send_photos(state.question.context)
+            self._photos.add(state.question.context)
         self._drawn[state.question.id] = words, markup
         return message_id
 
@@ -89,6 +98,8 @@ class Telegram(Chat):
 
     def _respond(self, message: Message, outcome: Outcome) -> None:
         words = self._redact(outcome.message)
+        if message.sender == ANONYMOUS:
+            words = say(next(reversed(self._board.own.values())).language, "anonymous")
         if message.tap is not None:
             self._bot.call(
                 "answerCallbackQuery",
@@ -114,19 +125,27 @@ class Telegram(Chat):
                         raise
             # An edit makes no sound, and a change to success or failure should.
             message_id, level = self._send(words), notice.level
-            return self._send_photos(notice.context)
+            return self._photos.add(notice.context)
 
         return deliver
 
-    def _send_photos(self, context: Sequence[Block]) -> None:
-        for block in [block for block in context if block.kind == "image"][:_PHOTOS]:
-            with contextlib.suppress(ChannelError):  # the text has arrived, and says "(image)"
-                self._bot.send_photo(self._to, base64.b64decode(block.text), block.mime)
+    def _learn_name(self) -> None:
+        """Before any reply is read, to tell a mention of this bot from one of another."""
+        self._me = self._me or self._bot.call("getMe")
 
     def _read(self) -> list[Message]:
-        return list(filter(None, (self._message(*each) for each in self._updates.read())))
+        updates = self._updates.read()
+        if not self._me:  # nothing has been asked yet, so these answer nothing
+            return []
+        return list(
+            filter(None, (message_in(each, at, self._to, self._me) for at, each in updates))
+        )
+
+    def _is_deleted(self, message: Message) -> bool:
+        return message.tap is None and self._bot.is_deleted(self._to.chat, int(message.id))
 
     def _rewind(self, note: Note) -> None:
+        self._learn_name()
         self._updates.rewind()
 
     def _pause(self, age: float, is_open: bool) -> float:
@@ -144,24 +163,3 @@ class Telegram(Chat):
         if note.message_id is None:
             return False
         return message.tap is not None or int(message.id) > int(note.message_id)
-
-    def _message(self, fetched: float, update: dict[str, Json]) -> Message | None:
-        tap = update.get("callback_query")
-        item = (tap or update).get("message") or {}
-        sender = (tap or item).get("from") or {}
-        if str(item.get("chat", {}).get("id")) != self._to or "id" not in sender:
-            return None
-        message = Message(str(item["message_id"]), "", str(sender["id"]), fetched)
-        if tap is not None:
-            reply = keyboard.reply_in(tap.get("data"), self.name)
-            return replace(message, id=f"tap {tap['id']}", tap=reply) if reply else None
-        # In a group, a command comes as /stop@the_bot.
-        words = re.sub(r"^(/\w+)@\w+$", r"\1", str(item.get("text") or "").strip())
-        if not words or words == "/start" or "forward_origin" in item:
-            return None
-        quoted = item.get("reply_to_message") or {}
-        # In a forum, each message quotes its topic's first.
-        quoted = {} if "forum_topic_created" in quoted else quoted
-        # Its date is in whole seconds, on another clock, and matters when it was fetched late.
-        at = min(fetched, item.get("date", fetched) + 5)
-        return replace(message, text=words, at=at, quoted=str(quoted.get("message_id", "")) or None)

@@ -5,6 +5,7 @@ from typing import cast
 
 from ..._core import present, replies
 from ..._core.model import Action, Json, Reply, State
+from ..chat import text
 from ..chat.words import say
 
 _MOST = 40  # further options can be typed
@@ -21,11 +22,13 @@ def buttons(state: State) -> list[list[Json]]:
 
     if not state.is_open:
         return [[button(say(language, "keep_it"), "default")]] if state.awaits_review else []
-    rows = []
+    rows, has_menu = [], text.has_menu(question)
     for index, mark in enumerate([] if question.multiple else replies.menu(question)):
         label = question.choices[index].label
-        if question.kind != "confirm" or index > 1:
-            label = mark if question.private else f"{mark}. {label}"
+        if question.private and question.kind != "confirm":
+            label = mark
+        elif has_menu:
+            label = f"{mark}. {label}"
         if present.is_recommended(question, index):
             rows.append([button(f"★ {label}", index)])
         elif index < _MOST:

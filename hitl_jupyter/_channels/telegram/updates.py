@@ -16,12 +16,15 @@ from .api import LONG_POLL, Bot
 
 _KEPT = 600.0  # an update may hold a typed secret, so it stays only until all have read it
 _LOCK_RETRY = 0.25
+_KINDS = ["message", "edited_message", "callback_query"]
+_BATCH = 100  # the most that one poll brings
 
 
 class Updates:
     def __init__(self, bot: Bot, root: Path) -> None:
         self._bot, self._folder = bot, root / files.digest(bot.identity)
         self._spool, self._status = self._folder / "updates", self._folder / "problem.json"
+        self._behind = self._folder / "behind.json"  # it exists while more updates are on their way
         self._seen: set[str] = set()
         self._stop: threading.Event | None = None
 
@@ -29,6 +32,9 @@ class Updates:
         """The updates not read before, each with when it came. Starts polling if need be."""
         self._start()
         paths = sorted(self._spool.glob("*.json"))
+        # Half a backlog could hold a "yes" without the edit that took it back.
+        if self._behind.exists() or paths != sorted(self._spool.glob("*.json")):
+            return []
         fresh = []
         for path in paths:
             if path.name not in self._seen:
@@ -77,15 +83,15 @@ class Updates:
             stop.wait(_LOCK_RETRY)
 
     def _poll(self, stop: threading.Event) -> None:
-        offset, failures, kinds = 0, 0, ["message", "callback_query"]
+        offset, failures = 0, 0
         self._status.unlink(missing_ok=True)
         while not stop.is_set():
             began = time.monotonic()
             try:
                 # After a failure a quick poll comes first, so that its end is soon known.
-                patience = 0 if failures else LONG_POLL
+                patience = 0 if failures or self._behind.exists() else LONG_POLL
                 updates = self._bot.call(
-                    "getUpdates", offset=offset, timeout=patience, allowed_updates=kinds
+                    "getUpdates", offset=offset, timeout=patience, allowed_updates=_KINDS
                 )
             except ChannelError as error:
                 files.write(self._status, str(error))
@@ -93,11 +99,15 @@ class Updates:
                 failures = min(failures + 1, 10)
                 continue
             self._status.unlink(missing_ok=True)
+            if updates:
+                files.write(self._behind, True)
             # On disk before the next offset confirms them, so a kill loses none.
             for update in updates:
                 offset = update["update_id"] + 1
                 if not (path := self._spool / f"{offset:012}.json").exists():
                     files.write(path, [time.time(), update])
+            if len(updates) < _BATCH:
+                self._behind.unlink(missing_ok=True)
             files.prune(self._spool, _KEPT)
             if not (updates or failures):  # some servers ignore the timeout
                 stop.wait(max(0.0, began + 0.5 - time.monotonic()))

@@ -7,10 +7,11 @@ from .. import taps
 from .elements import Element, button, folded, line, note, plain, row, short
 from .view import View
 
-_LABEL = 80  # leaves a button room for the mark of the recommended option
+_LABEL = 80  # leaves a button room for the star and the option's mark
 _GLANCE = 32
 _MARKS_ACROSS = 4
 _MENU_IN_SIGHT = 12
+_LONGEST_TEXT = 1000
 
 
 def to_answer(view: View) -> list[Element]:
@@ -18,10 +19,10 @@ def to_answer(view: View) -> list[Element]:
     if question.kind == "confirm":
         more = (_option(view, index) for index in range(2, len(question.choices)))
         return [_confirmation(view), *(piece for pieces in more for piece in pieces)]
-    everything = range(len(question.choices))
     if question.multiple:
-        return [*_default_of_its_own(view), *_several(view, everything)]
-    return [*_default_of_its_own(view), *_one_of(view, everything), *_text_form(view)]
+        return [*_default_of_its_own(view), *_several(view), *_by_name(view)]
+    means = [*_one_of(view, view.offered), *_by_name(view), *_text_form(view)]
+    return [*_default_of_its_own(view), *means]
 
 
 def to_review(view: View) -> list[Element]:
@@ -31,13 +32,13 @@ def to_review(view: View) -> list[Element]:
     keep = view.pen.say("keep", label=short(view.answer(decision.answer), _LABEL))
     if view.private:
         keep = view.pen.say("keep_it")
+    elif decision.answer.picks and not question.multiple:
+        keep = view.marked(decision.answer.picks[0], keep)
     elements = [button(keep, view.value("default"), "primary")]
-    picks = map(question.pick, range(len(question.choices)))
-    mild = [a.picks[0] for a in picks if not question.is_final(a)]
     if question.multiple:
-        return [*elements, *_several(view, mild)]
+        return [*elements, *_several(view)]
     # On a private card, a gap among the marks would give the default away.
-    others = [index for index in mild if view.private or index not in decision.answer.picks]
+    others = [index for index in view.offered if view.private or index not in decision.answer.picks]
     return [*elements, *_one_of(view, others), *_text_form(view)]
 
 
@@ -48,13 +49,12 @@ def as_menu(view: View) -> list[Element]:
         return [line(view.pen.say("hint_confirm"))]
     if question.kind == "input":
         return [line(view.pen.say("hint_input", type=view.pen.clean(question.type or "str")))]
+    if view.lacks_options:
+        return _by_name(view)
     if view.private:
-        return [line(view.pen.say("hint_one", options=f"{view.marks[0]} … {view.marks[-1]}"))]
+        return [line(view.pen.say("hint_private"))]
     shown = _first(view, range(len(question.choices)))
-    entries = [
-        "\n     ".join(filter(None, [f"{view.marks[i]}. {_starred(view, i)}", _remarks(view, i)]))
-        for i in shown
-    ]
+    entries = ["\n     ".join(filter(None, [_starred(view, i), _remarks(view, i)])) for i in shown]
     elements = [line("\n".join(entries[:_MENU_IN_SIGHT]))]
     if rest := entries[_MENU_IN_SIGHT:]:
         elements.append(folded(view.pen.say("show_more"), [line("\n".join(rest))]))
@@ -87,8 +87,11 @@ def _one_of(view: View, indices: Sequence[int]) -> list[Element]:
     if len(indices) > view.pen.room.buttons:
         starred = [piece for i in indices if view.is_recommended(i) for piece in _option(view, i)]
         picker = _picker(view, indices, "select_static", "choose")
-        form = _form("pick", [picker, _submit(view, "pick_one", "submit")])
-        return [*starred, form, *_left_out(view, len(indices) - len(picker["options"]))]
+        listed = [option["value"] for option in picker["options"]]
+        if (chosen := view.draft.get(taps.SELECT)) in listed:
+            picker["initial_index"] = listed.index(chosen) + 1
+        submit = _submit(view, "pick_one", "submit", fields=[taps.SELECT])
+        return [*starred, picker, submit, *_left_out(view, len(indices) - len(listed))]
     if view.private and view.question.kind != "confirm":
         marks = [button(view.label(index), view.value(picks=[index])) for index in indices]
         return [row(marks[at : at + _MARKS_ACROSS]) for at in range(0, len(marks), _MARKS_ACROSS)]
@@ -101,10 +104,11 @@ def _option(view: View, index: int) -> list[Element]:
     is_starred = view.state.is_open and view.is_recommended(index)
     kind = "danger" if grave else "primary_filled" if is_starred else "default"
     text, remarks = short(label, _LABEL), _remarks(view, index)
+    if not view.state.is_open and view.question.kind != "confirm":
+        text = pen.say("use", label=text)
+    text = view.marked(index, text)
     if is_starred:
         text, remarks = f"★ {text}", " · ".join(filter(None, [pen.say("recommended"), remarks]))
-    elif not view.state.is_open and view.question.kind != "confirm":
-        text = pen.say("use", label=text)
     # A phone's button shows one short line, so a long label is given whole below it.
     below = "\n".join(filter(None, [label if len(label) > _GLANCE else "", remarks]))
     pieces = [button(text, view.value(picks=[index]), kind)]
@@ -113,19 +117,27 @@ def _option(view: View, index: int) -> list[Element]:
     return pieces
 
 
-def _several(view: View, indices: Sequence[int]) -> list[Element]:
-    left_out = 0
+def _several(view: View) -> list[Element]:
+    indices, left_out = view.offered, 0
+
+    def is_ticked(index: int) -> bool:
+        if isinstance(selected := view.draft.get(taps.SELECT), list):
+            return str(index) in selected
+        return view.draft.get(f"{taps.CHECK}{index}", view.is_recommended(index)) is True
+
     if len(indices) > view.pen.room.buttons:
         picker = _picker(view, indices, "multi_select_static", "choose_any")
         listed = [int(option["value"]) for option in picker["options"]]
-        ticked = [str(index) for index in listed if view.is_recommended(index)]
-        fields, left_out = [{**picker, "selected_values": ticked}], len(indices) - len(listed)
+        ticked = [str(index) for index in listed if is_ticked(index)]
+        # Unlike other fields it is required by default, and "none" could not be sent.
+        fields = [{**picker, "selected_values": ticked, "required": False}]
+        left_out = len(indices) - len(listed)
     else:
         fields = [
             {
                 "tag": "checker",
                 "name": f"{taps.CHECK}{index}",
-                "checked": view.is_recommended(index),
+                "checked": is_ticked(index),
                 "text": plain(
                     "\n".join(filter(None, [_starred(view, index), _remarks(view, index)]))
                 ),
@@ -134,13 +146,13 @@ def _several(view: View, indices: Sequence[int]) -> list[Element]:
         ]
     fields += [_text_field(view)] if view.question.takes_text else []
     submit = _submit(view, "pick_several", "submit", picks=[])
-    return [_form("pick", [*fields, submit]), *_left_out(view, left_out)]
+    return [*fields, submit, *_left_out(view, left_out)] if fields else []
 
 
 def _text_form(view: View) -> list[Element]:
     if not view.question.takes_text:
         return []
-    return [_form("write", [_text_field(view), _submit(view, "send_text", "send")])]
+    return [_text_field(view), _submit(view, "send_text", "send", fields=[taps.TEXT])]
 
 
 def _text_field(view: View) -> Element:
@@ -148,7 +160,11 @@ def _text_field(view: View) -> Element:
     hint = view.pen.say("your_answer" if question.kind == "input" else "other")
     if question.type not in (None, "str") and not view.private:
         hint += f" ({view.pen.clean(str(question.type))})"
-    return {"tag": "input", "name": taps.TEXT, "placeholder": plain(short(hint)), "width": "fill"}
+    field = {"tag": "input", "name": taps.TEXT, "placeholder": plain(short(hint)), "width": "fill"}
+    typed = str(view.draft.get(taps.TEXT) or "")[:_LONGEST_TEXT]
+    # Text that would be changed on its way out must not be sent back as the person's.
+    is_intact = typed and view.pen.clean(typed, 4 * _LONGEST_TEXT) == typed
+    return {**field, "default_value": typed} if is_intact else field
 
 
 def _picker(view: View, indices: Sequence[int], tag: str, prompt: str) -> Element:
@@ -156,7 +172,7 @@ def _picker(view: View, indices: Sequence[int], tag: str, prompt: str) -> Elemen
         if view.private:
             return view.marks[index]
         badges = present.option_badges(view.question, view.question.choices[index])
-        return " · ".join([f"{view.marks[index]}. {_starred(view, index, 60)}", *badges])
+        return " · ".join([_starred(view, index, 60), *badges])
 
     return {
         "tag": tag,
@@ -177,8 +193,13 @@ def _left_out(view: View, count: int) -> list[Element]:
     return [note(view.pen.say("more_options", count=count))] if count else []
 
 
+def _by_name(view: View) -> list[Element]:
+    is_needed = view.lacks_options and view.question.choices
+    return [line(view.pen.say("by_name"))] if is_needed else []
+
+
 def _starred(view: View, index: int, limit: int = 1000) -> str:
-    label = short(view.label(index), limit)
+    label = view.marked(index, short(view.label(index), limit))
     return view.pen.say("starred", label=label) if view.is_recommended(index) else label
 
 
@@ -195,7 +216,3 @@ def _submit(view: View, name: str, word: str, **value: object) -> Element:
     return button(
         label, view.value("answer", **value), "primary", name=name, form_action_type="submit"
     )
-
-
-def _form(name: str, elements: list[Element]) -> Element:
-    return {"tag": "form", "name": name, "vertical_spacing": "8px", "elements": elements}

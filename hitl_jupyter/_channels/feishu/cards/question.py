@@ -2,14 +2,16 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from ...._core import present
-from ...._core.model import State
+from ...._core.model import Json, State
 from ...._core.times import span, wall
 from .. import titles
 from . import context, options
 from .elements import RULE, Element, box, button, card, folded, line, note, row, short
 from .fit import APP_BYTES, Room, fitted
+from .form import in_form
 from .view import Detail, Pen, Reach, View
 
 _TONES = {"low": "wathet", "normal": "blue", "high": "orange", "critical": "red"}
@@ -24,40 +26,47 @@ _ENDINGS = {
 }
 
 
+class Drawn(NamedTuple):
+    card: Element
+    has_menu: bool
+
+
 def question_card(
     state: State,
     reach: Reach,
     redact: Callable[[str], str],
     detail: Detail = Detail.FULL,
     figures: Mapping[str, str] | None = None,
+    draft: Mapping[str, Json] | None = None,
     limit: int = APP_BYTES,
-) -> Element:
-    redact = functools.cache(redact)
+) -> Drawn:
+    redact, has_menu = functools.cache(redact), False
 
     def draw(room: Room) -> Element:
-        view = View(state, reach, Pen(state.question.language, redact, detail, room))
+        nonlocal has_menu
+        view = View(state, reach, Pen(state.question.language, redact, detail, room), draft or {})
+        has_menu = view.has_menu
         blocks = context.draw(
             () if view.private else view.question.context, view.pen, figures or {}
         )
         return _open(view, blocks) if state.is_open else _settled(view, blocks)
 
-    return fitted(draw, limit)
+    drawn = fitted(draw, limit)
+    return Drawn(drawn, has_menu)
 
 
 def _open(view: View, blocks: list[Element]) -> Element:
     question = view.question
     has_buttons = view.reach.way == "buttons"
-    elements = [
-        *blocks,
-        *_advice(view),
+    means = [
         *(options.to_answer(view) if has_buttons else options.as_menu(view)),
         # After them, so that the first button stays put and a double tap cannot hit the second.
         *_second_tap(view),
         RULE,
         line(_plan(view)),
         *([_controls(view)] if has_buttons else []),
-        *_how_to_answer(view),
     ]
+    elements = [*blocks, *_advice(view), *in_form(view, means), *_how_to_answer(view)]
     tone = present.tone(question)
     hue = "red" if tone in ("high", "critical") else "neutral"
     tags = [(badge, hue) for badge in present.badges(question)]
@@ -83,7 +92,8 @@ def _second_tap(view: View) -> list[Element]:
     if view.reach.way != "buttons":
         return [box([line(pen.say("armed_typed", phrase=phrase), colour="red")], "red-50")]
     label = pen.say("second_tap")
-    if view.question.kind != "confirm" or len(view.question.choices) > 2:
+    is_plain = view.question.kind == "confirm" and len(view.question.choices) == 2
+    if not (is_plain or view.lacks_options):
         chosen = ", ".join(map(view.label, answer.picks))
         label = pen.say("second_tap_for", label=short(chosen, 60))
     # It names its answer, so that a stale second button cannot confirm a later first tap.
@@ -150,7 +160,7 @@ def _settled(view: View, blocks: list[Element]) -> Element:
 def _review(view: View) -> list[Element]:
     way, pen = view.reach.way, view.pen
     if way == "buttons":
-        return [*options.to_review(view), note(pen.say("review_here"))]
+        return [*in_form(view, options.to_review(view)), note(pen.say("review_here"))]
     key = {"typed": "review_typed", "gone": "review_later"}.get(way, "review_command")
     menu = options.as_menu(view) if view.question.kind == "choice" else []
     return [*menu, note(pen.say(key, id=view.question.id))]

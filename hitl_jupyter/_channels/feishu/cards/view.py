@@ -1,12 +1,13 @@
 """What a card may show of a question. All of a user's text leaves through `Pen.clean`."""
 
 import enum
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...._core import present, replies
-from ...._core.model import Answer, Origin, State
+from ...._core.model import Answer, Json, Origin, State
 from ...._core.times import span
 from ..words import say
 from .elements import short
@@ -29,6 +30,7 @@ class Reach:
     way: Literal["buttons", "typed", "deaf", "no_allowlist", "one_way", "gone"]
     seal: str = ""  # who may tap
     relay: bool = True  # the run reads the chat, so another host can leave a tap there
+    is_group: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,36 @@ class Pen:
 
 
 class View:
-    def __init__(self, state: State, reach: Reach, pen: Pen) -> None:
+    def __init__(self, state: State, reach: Reach, pen: Pen, draft: Mapping[str, Json]) -> None:
+        """`draft` is what the form held at the last tap, by its fields' names."""
         question = state.question
+        # The options were refused with the text, and marks alone would mean nothing.
+        self.lacks_options = pen.detail == Detail.NO_TEXT and not question.private
         if pen.detail == Detail.NO_TEXT:
             question = replace(question, private=True)
         self.state, self.question = replace(state, question=question), question
         self.reach, self.pen, self.private = reach, pen, question.private
+        self.draft = {} if self.lacks_options else draft
         self.marks = replies.menu(question)
+
+    @functools.cached_property
+    def offered(self) -> list[int]:
+        """Once it is settled, a button offers only what a stale tap could do no harm with."""
+        question, everything = self.question, range(len(self.question.choices))
+        if self.lacks_options and question.kind != "confirm":
+            return []
+        if self.state.is_open or self.reach.way != "buttons":
+            return list(everything)
+        return [index for index in everything if not question.is_final(question.pick(index))]
+
+    @property
+    def has_menu(self) -> bool:
+        """Whether every option is on the card. Only then do they get their marks."""
+        is_whole = len(self.offered) == len(self.marks) <= self.pen.room.listed
+        return is_whole and self.question.kind == "choice" and not self.private
+
+    def marked(self, index: int, text: str) -> str:
+        return f"{self.marks[index]}. {text}" if self.has_menu else text
 
     def label(self, index: int) -> str:
         if self.question.kind == "confirm":
@@ -89,4 +114,6 @@ class View:
         value = {"id": self.question.id, "do": action, "who": self.reach.seal, **more}
         if self.pen.language != "en":
             value["lang"] = self.pen.language
+        if self.private and self.reach.is_group:  # everyone there sees a form that is filled in
+            value["draft"] = False
         return value if self.reach.relay else {**value, "relay": False}
