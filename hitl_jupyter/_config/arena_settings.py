@@ -1,7 +1,6 @@
 """The settings of the arena."""
 
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple
@@ -50,11 +49,7 @@ def _program(command: tuple[str, ...]) -> str:
 
 
 def _command(value: object, name: str) -> tuple[str, ...]:
-    try:
-        words = value if isinstance(value, list | tuple) else shlex.split(parsers.text(value, name))
-    except ValueError as error:
-        raise UsageError(f"{name} cannot be split into words: {error}.") from None
-    command = tuple(parsers.text(word, name) for word in words)
+    command = parsers.words(value, name)
     if not command or not command[0]:
         raise UsageError(f"{name} names no program.")
     if _program(command) in _SHELLS or {"|", "||", "&&", ";", "<", ">"} & set(command):

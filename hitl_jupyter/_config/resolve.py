@@ -1,17 +1,13 @@
 """Merges the sources key by key: %config, environment, project, user, built-in default."""
 
-import io
-import os
+import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 from .._core.errors import UsageError
-from .._core.text import decode
-from . import places
+from . import paths, places, variables
 from .settings import SPECS, Settings
-
-Values = dict[str, tuple[Any, str]]  # each value, and where it came from
+from .variables import Values
 
 
 class Resolver:
@@ -21,18 +17,37 @@ class Resolver:
         self.base = base
         self._warn = warn
         self._files: dict[Path, tuple[object, Values]] = {}
+        self._last: Settings | None = None
 
     def resolve(self, overrides: Mapping[str, object] | None = None) -> Settings:
         values: Values = {}
         if user := places.find_user_config():
             values |= self._read(user, self._yaml)
-        stronger = self._read(places.credentials(), self._credentials)
-        stronger = stronger | _from_environment(os.environ, "")
+        credentials = functools.partial(variables.from_file, warn=self._warn)
+        stronger = self._read(places.credentials(), credentials)
+        stronger = stronger | variables.from_environment(self._warn)
         stronger |= {name: (value, "%config") for name, value in (overrides or {}).items()}
-        values |= self._project(overridden=set(stronger)) | stronger
+        project, home = self._project(overridden=set(stronger))
+        values |= project | stronger
         chosen = {name: value for name, (value, _) in values.items()}
-        chosen["run_dir"] = self.base / Path(chosen.get("run_dir", ".hitl")).expanduser()
-        return Settings(**chosen, sources={name: where for name, (_, where) in values.items()})
+        for name, (value, place) in values.items():
+            if SPECS[name].is_path:
+                chosen[name] = self._path(name, value, place, home if name in project else None)
+        chosen["run_dir"] = self.base / chosen.get("run_dir", ".hitl")
+        self._last = Settings(**chosen, sources={n: where for n, (_, where) in values.items()})
+        return self._last
+
+    def _path(self, name: str, written: str, place: str, project: Path | None) -> object:
+        """`project` is the folder of the project whose file gave it."""
+        is_from_file = place not in ("%config", SPECS[name].env)
+        try:
+            path = paths.expand(str(written), f"{name} ({place})", trusted=project is None)
+        except UsageError as error:
+            if self._last is None or not is_from_file:
+                raise
+            self._warn(f"{error} The earlier setting still holds.")
+            return getattr(self._last, name)
+        return project / path if project else path
 
     def unconsented(self) -> tuple[Path, list[str]] | None:
         """The project's file and the recipients it names, if they await the user's consent."""
@@ -46,9 +61,10 @@ class Resolver:
                 recipients += [value] if isinstance(value, str) else value
         return None if consent.is_given(found[0], recipients) else (found[0], recipients)
 
-    def _project(self, overridden: set[str]) -> Values:
+    def _project(self, overridden: set[str]) -> tuple[Values, Path]:
+        """What the project's file may set, and the folder that its paths start from."""
         if (found := places.find_project_config(self.base)) is None:
-            return {}
+            return {}, self.base
         values: Values = {}
         for name, (value, place) in self._read(found[0], self._yaml).items():
             spec = SPECS[name]
@@ -65,9 +81,8 @@ class Resolver:
                     "recipients. Run: hitl setup"
                 )
             else:
-                path = name == "run_dir"
-                values[name] = (found[1] / Path(value).expanduser() if path else value), place
-        return values
+                values[name] = value, place
+        return values, found[1]
 
     def _read(self, path: Path, reader: Callable[[Path], Values]) -> Values:
         try:
@@ -94,24 +109,3 @@ class Resolver:
         for warning in content.warnings:
             self._warn(warning)
         return content.values
-
-    def _credentials(self, path: Path) -> Values:
-        import dotenv
-
-        if os.name == "posix" and path.stat().st_mode & 0o077:
-            self._warn(f"Other users can read {path}. Run: chmod 600 {path}")
-        try:
-            stream = io.StringIO(decode(path.read_bytes()))
-        except OSError as error:
-            raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
-        return _from_environment(
-            dotenv.dotenv_values(stream=stream, interpolate=False), f" in {path}"
-        )
-
-
-def _from_environment(environment: Mapping[str, str | None], where: str) -> Values:
-    values: Values = {}
-    for name, spec in SPECS.items():
-        if spec.env and (written := (environment.get(spec.env) or "").strip()):
-            values[name] = spec.parse(written, spec.env + where), spec.env + where
-    return values

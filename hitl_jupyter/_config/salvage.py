@@ -15,7 +15,7 @@ def autoguard(base: Path) -> str:
     project = places.find_project_config(base)
     for path in filter(None, [places.find_user_config(), project and project[0]]):
         with contextlib.suppress(OSError):
-            pattern = r"""(?m)^[^#\n]*\bautoguard["']?\s*[:=：]\s*["']?(\w+)"""
+            pattern = r"""(?m)^[^#\n]*\bautoguard["']?\s*[:=：]\s*["'“‘]?(\w+)"""
             wishes += re.findall(pattern, decode(path.read_bytes()))
     modes = {wish.lower() for wish in wishes} - {"", "off", "false", "no", "0"}
     return "off" if not modes else "warn" if modes == {"warn"} else "on"

@@ -30,7 +30,9 @@ def _fallback(severity: str, default: str, key: str) -> Any:
 class Settings(TransportSettings, GuardSettings, ArenaSettings):
     """The values in force. To change one, use `dataclasses.replace`."""
 
-    run_dir: Path = setting(".hitl", Spec("The log's folder.", yaml="run_dir", env="HITL_RUN_DIR"))
+    run_dir: Path = setting(
+        ".hitl", Spec("The log's folder.", yaml="run_dir", env="HITL_RUN_DIR", is_path=True)
+    )
     run: str | None = setting(
         None, Spec("The run's id. Unset, each process is a run.", parsers.run_id, env="HITL_RUN")
     )
@@ -87,7 +89,8 @@ class Settings(TransportSettings, GuardSettings, ArenaSettings):
         300.0, Spec("A run this long is worth a notice when it ends.", seconds, "timing.long_run")
     )
     replay: str | None = setting(
-        None, Spec("Take answers from this log, run or exported file.", env="HITL_REPLAY")
+        None,
+        Spec("Take answers from this log, run or exported file.", env="HITL_REPLAY", is_path=True),
     )
 
     # Where each value that is not a built-in default came from.

@@ -16,6 +16,10 @@ class Spec(NamedTuple):
     trust: Literal["project", "recipient", "user", "secret"] = "project"
     # The parser gets nested lists and dicts of strings, where others get a string or a flat list.
     structured: bool = False
+    is_path: bool = False  # its variables are filled in, once it is known to be the value in force
+
+    def read(self, value: object, name: str) -> object:
+        return self.parse(parsers.unquoted(value) if isinstance(value, str) else value, name)
 
 
 def setting(default: Any, spec: Spec) -> Any:
@@ -23,4 +27,4 @@ def setting(default: Any, spec: Spec) -> Any:
 
 
 def secret(env: str) -> Any:
-    return setting(None, Spec("", env=env, trust="secret"))
+    return setting(None, Spec("", parsers.secret, env=env, trust="secret"))

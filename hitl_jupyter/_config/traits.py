@@ -15,14 +15,14 @@ class _Base(Configurable):
     def overrides(self) -> dict[str, object]:
         """The values set here. None, which each trait starts as, leaves it to the other sources."""
         values = {name: getattr(self, name) for name in _NAMES}
-        return {n: SPECS[n].parse(v, f"Hitl.{n}") for n, v in values.items() if v is not None}
+        return {n: SPECS[n].read(v, f"Hitl.{n}") for n, v in values.items() if v is not None}
 
     @traitlets.validate(*_NAMES)
     def _check(self, proposal: Any) -> object:
         name = proposal.trait.name
         if proposal.value is not None:
             try:
-                SPECS[name].parse(proposal.value, f"Hitl.{name}")
+                SPECS[name].read(proposal.value, f"Hitl.{name}")
             except UsageError as error:
                 raise traitlets.TraitError(str(error)) from None
         return proposal.value

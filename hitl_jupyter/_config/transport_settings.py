@@ -1,7 +1,6 @@
 """The settings that say how questions reach a phone."""
 
 import re
-import shlex
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,13 +23,10 @@ TRANSPORTS = (
 
 
 def _words(value: object, name: str) -> tuple[str, ...]:
-    try:
-        words = value if isinstance(value, list | tuple) else shlex.split(parsers.text(value, name))
-    except ValueError:
-        raise UsageError(f"{name} has a quote that is not closed.") from None
+    words = parsers.words(value, name)
     if not (words and words[0]) or {"|", "||", "&&", ";", "<", ">"} & set(words):
         raise UsageError(f"{name} must be one program and its arguments. It gets no shell.")
-    return tuple(parsers.text(word, name) for word in words)
+    return words
 
 
 def _command(program: str) -> Any:
@@ -83,6 +79,7 @@ class TransportSettings:
         None,
         Spec(
             "Who gets the questions: a person (ou_…), a group (oc_…) or a harness's chat.",
+            parsers.one_name,
             yaml="target.id",
             env="FEISHU_TARGET",
             trust="recipient",
@@ -116,6 +113,7 @@ class TransportSettings:
         None,
         Spec(
             "The Telegram chat's number.",
+            parsers.one_name,
             yaml="telegram.chat_id",
             env="TELEGRAM_CHAT_ID",
             trust="recipient",

@@ -98,6 +98,6 @@ def _take(content: Content, key: str, node: yaml.Node, place: str) -> None:
         if name in content.values:
             content.warnings.append(f"{place}: {key} is set twice, and this one counts.")
         try:
-            content.values[name] = SPECS[name].parse(written, key), place
+            content.values[name] = SPECS[name].read(written, key), place
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None

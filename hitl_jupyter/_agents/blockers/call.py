@@ -5,11 +5,11 @@ import json
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from ... import _wiring
 from ..._api import Duration, checks_keywords
+from ..._config import paths
 from ..._core import times
 from ..._core.errors import UsageError, one_of, suggest
 from ..._core.model import Json
@@ -94,7 +94,7 @@ def needs_human(
     pairs = zip(given, blocker.ways, strict=True)
     values = [item.value if isinstance(item, Option) else way.value for item, way in pairs]
     question = asking.question_for(blocker, wait, values=values, key=key, on_block=on_block)
-    root = runtime.resolver.base / Path(folder or "").expanduser()
+    root = runtime.resolver.base / paths.expand(os.fspath(folder or ""), "folder")
     ledger, file = Ledger(root / files.LEDGER), files.RequestFile(root / files.REQUEST)
     if deferral := asking.standing_deferral(blocker, ledger, again):
         return deferral.decision
