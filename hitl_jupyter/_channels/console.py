@@ -1,11 +1,14 @@
 """Tells a script's error stream what was asked and how it ended. It reads nothing."""
 
+import io
+import os
 import sys
 from typing import Literal
 
 from .._core import present
 from .._core.model import Notice, State
 from .._core.protocols import Sink
+from . import screen
 
 
 class Console:
@@ -36,6 +39,10 @@ class Console:
                 lines.append(f"{question.id}: {present.outcome(state, outside=True)}")
         if lines:
             print(present.printable("\n".join(lines)), file=sys.stderr, flush=True)
+            # The program has put a file or a buffer in its place, and a person may be watching.
+            is_file = isinstance(sys.stderr, io.StringIO | io.TextIOWrapper)
+            if is_file and os.isatty(2) and not sys.stderr.isatty():
+                screen.write("\n".join([*lines, ""]))
 
     def notify(self, notice: Notice) -> None:
         """Notices are for people who are away."""

@@ -12,6 +12,7 @@ from typing import Literal
 from .._core import present, replies
 from .._core.model import Action, Notice, Outcome, Reply, State
 from .._core.protocols import Sink
+from . import screen
 
 _ACTIONS: dict[str, Action] = {"+": "extend", "/more": "extend", "/stop": "stop"}
 _STDIN = 0
@@ -22,7 +23,7 @@ def is_attached() -> bool:
     if sys.platform == "win32":  # its console cannot be read with a deadline through select
         return False
     try:
-        return os.isatty(2) and os.tcgetpgrp(_STDIN) == os.getpgrp()
+        return screen.descriptor() is not None and os.tcgetpgrp(_STDIN) == os.getpgrp()
     except OSError:
         return False
 
@@ -60,17 +61,22 @@ class Terminal:
                 del self._open[state.question.id]
             prompted = self._prompted is not None and self._prompted is before
             if not state.is_open and state.review is None and (before or not state.deliveries):
-                self._write(("\n" if prompted else "") + present.outcome(state) + "\n")
+                if self._prompted is None:  # it was never asked here, so it is ordinary output
+                    print(present.printable(present.outcome(state)), file=sys.stderr, flush=True)
+                else:
+                    screen.write(("\n" if prompted else "") + present.outcome(state) + "\n")
             if prompted and before is not None:
                 self._prompted = state if state.is_open else None
                 news = set(present.whereabouts(state)) - set(present.whereabouts(before))
                 if state.is_open and news:
-                    self._write("\n" + "\n".join(text for text, _ in news) + "\n> ")
+                    screen.write("\n" + "\n".join(text for text, _ in news) + "\n> ")
                 elif not state.is_open:
                     self._discard_typing()
                     self._echo(True)
             if self._prompted is None and self._open:
                 self._prompt(next(iter(self._open.values())))
+            elif self._prompted is None:
+                screen.show_bars()
 
     def notify(self, notice: Notice) -> None:
         """Notices are for people who are away."""
@@ -79,12 +85,14 @@ class Terminal:
         with self._lock:
             if self._prompted is None or self._ended:
                 return None
+            screen.hide_bars()  # their library may have been imported since
             if is_attached() and select.select([_STDIN], [], [], 0)[0]:
                 self._read(self._prompted.question.id)
             return 0.05
 
     def close(self) -> None:
         self._echo(True)
+        screen.show_bars()
 
     def _prompt(self, state: State) -> None:
         self._prompted, self._ended = state, False
@@ -92,14 +100,17 @@ class Terminal:
         self._echo(not state.question.secret)
         extras = "/stop stops" if state.deadline is None else "+ adds 10 minutes, /stop stops"
         lines = [present.as_text(state, context=True), *(t for t, _ in present.whereabouts(state))]
-        self._write("\n".join([*lines, f"Type an answer ({extras}).", "> "]))
+        screen.hide_bars()
+        # On a line of its own, since the program's last one may be unfinished.
+        screen.write("\n".join(["", *lines, f"Type an answer ({extras}).", "> "]))
 
     def _read(self, question_id: str) -> None:
         data = os.read(_STDIN, 65536)
         self._last_input = time.time()
         if not data:
             self._ended = True
-            self._write("\nInput closed. The question stays open elsewhere.\n")
+            screen.write("\nInput closed. The question stays open elsewhere.\n")
+            screen.show_bars()
             return
         text = data.decode(sys.stdin.encoding if sys.stdin else "utf-8", "replace").strip()
         action = _ACTIONS.get(replies.plain(text), "answer")
@@ -122,7 +133,7 @@ class Terminal:
     def _respond(self, question_id: str, response: Future[Outcome]) -> None:
         outcome = response.result()
         if outcome.kind != "accepted":
-            self._write(outcome.message + ("\n> " if question_id in self._open else "\n"))
+            screen.write(outcome.message + ("\n> " if question_id in self._open else "\n"))
 
     def _discard_typing(self) -> None:
         """What was typed before a question showed, or for one now closed, answers nothing."""
@@ -138,7 +149,3 @@ class Terminal:
             self._masked, modes = not on, termios.tcgetattr(_STDIN)
             modes[3] = modes[3] | termios.ECHO if on else modes[3] & ~termios.ECHO
             termios.tcsetattr(_STDIN, termios.TCSANOW, modes)
-
-    def _write(self, text: str) -> None:
-        sys.stderr.write(present.printable(text))
-        sys.stderr.flush()
