@@ -65,6 +65,9 @@ class Scripted:
     def use_default(self) -> None:
         """It is settled as soon as it is asked."""
 
+    def acted(self, backup: str | None, not_run: str | None) -> None:
+        """Nothing is logged."""
+
     def flush(self, timeout: float) -> None:
         """Nothing is shown."""
 
@@ -78,13 +81,7 @@ def _decide(state: State, request: Request) -> Decision:
         return _unscripted(question)
     answer, typed = request.answer_for(question, given), None
     if answer is None:  # then it is read as if someone had typed it
-        reply = Reply(
-            question.id,
-            "terminal",
-            text=label_of(given),
-            saw_menu=False,
-            literal=question.takes_text,
-        )
+        reply = Reply(question.id, "terminal", text=label_of(given), literal=question.takes_text)
         try:
             answer = judge.answer_in(state, reply)
         except judge.NotAnAnswer as hint:

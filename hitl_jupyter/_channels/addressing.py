@@ -8,8 +8,8 @@ from .._core.model import Action, Question, Reply
 
 COMMANDS: dict[str, Action] = {"/more": "extend", "/stop": "stop"}
 
-# Ids have no vowels, which keeps "model-2 please" from being taken for one.
-_ID = r"[b-df-hj-np-tv-z][b-df-hj-np-tv-z0-9]{4}-[0-9]{1,12}"
+# Ids have no vowels and are not shaped like gpt35, which keeps a model's name from being one.
+_ID = r"(?![a-z]{2,3}[1-9][0-9]+-)[b-df-hj-np-tv-z][b-df-hj-np-tv-z0-9]{4}-[0-9]{1,12}"
 _LEADING_ID = re.compile(rf"#?({_ID})(?![a-z0-9.-])[\s:,]*(?=\S)", re.IGNORECASE)
 _PHRASE = re.compile(rf"approve ({_ID})")
 # No id, command or phrase is longer, and normalising text can take the square of its length.

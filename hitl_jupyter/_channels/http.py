@@ -42,10 +42,6 @@ def client_for(url: str, timeout: float) -> httpx.Client:
         # proxy look the name up, but only newer releases know the scheme that says so.
         through = proxy.url.replace("socks5h://", "socks5://") if proxy else None
         transport = httpx.HTTPTransport(proxy=through, trust_env=not is_local(url))
-    except ImportError:
-        raise ChannelError(
-            f"the SOCKS proxy in {proxy and proxy.source} needs: pip install socksio python-socks"
-        ) from None
     except OSError as error:
         names = ("SSL_CERT_FILE", "SSL_CERT_DIR", "SSLKEYLOGFILE")
         culprits = " and ".join(filter(os.environ.get, names)) or "the package certifi"

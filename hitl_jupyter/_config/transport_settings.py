@@ -112,7 +112,7 @@ class TransportSettings:
     telegram_chat_id: str | None = setting(
         None,
         Spec(
-            "The Telegram chat's number.",
+            "The Telegram chat's number, or CHAT/TOPIC in a forum.",
             parsers.one_name,
             yaml="telegram.chat_id",
             env="TELEGRAM_CHAT_ID",

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import secrets
 import threading
 import time
@@ -164,6 +165,7 @@ class Store:
             )
             run = self._fixed_run or f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
             taken = layout.index_entry(name).exists() or moves.has_moved(name)
+            taken = taken or bool(re.fullmatch(r"\D{2,3}\d+", name))  # it would read as a model
             if not taken and files.create_once(layout.reservation(self.root, name), {"run": run}):
                 self.writer, self.run = name, run
         self._prepare()

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 from agents.folder import HISTORY, LEDGER, QUOTA, REQUEST, everything_written, history, put, records
-from support.waiting import in_background, open_question, until
+from support.waiting import in_background, open_question, person, until
 
 import hitl_jupyter as hitl
 
@@ -21,8 +21,14 @@ def quota(**more):
 
 
 def answered(words, **more):
-    with hitl.testing.answers({SUMMARY: words}):
+    with person(words):
         return quota(**more)
+
+
+def test_a_scripted_deferral_is_not_filed(project):
+    with hitl.testing.answers({SUMMARY: "Postpone this"}):
+        assert quota().work == "blocked"
+    assert list(project.iterdir()) == []
 
 
 def test_from_request_to_decision_on_the_phone(phone):
@@ -121,7 +127,7 @@ def test_a_review_reopens_a_blocker_but_authorises_nothing_final(run):
 
 def test_a_deferral_in_words_holds_for_its_own_stage_only():
     assert answered("Postpone this until Monday").work == "blocked"
-    assert answered("Raise the quota").work == "blocked"
+    assert quota().work == "blocked"
     assert answered("Raise the quota", stage="Sweep 3").work == "resume"
     assert answered("Raise the quota", again=True).work == "resume"
 

@@ -217,6 +217,9 @@ def test_only_a_plain_approval_approves(before, other, after):
         assert read(arguments, text) is not True
 
 
+PIECES = st.sampled_from([*"1.,( e-_:a就!", "yes", "use ", "2e-5", "\u0301\u0316"])
+
+
 def cost(arguments, text):
     began = time.thread_time()  # this thread's own, so that a busy machine does not count
     read(arguments, text)
@@ -228,7 +231,9 @@ def cost(arguments, text):
 @given(
     st.sampled_from([RATES, FILES, CONFIRM, EPOCHS, {**FILES, "other": True}]),
     st.lists(
-        st.sampled_from([*"1.,( e-_:a就", "yes", "use ", "2e-5", "!"]), min_size=1, max_size=3
+        st.sampled_from([*"1.,( e-_:a就", "yes", "use ", "2e-5", "!", "\u0301\u0316"]),
+        min_size=1,
+        max_size=3,
     ),
     st.sampled_from(["", "x", "?"]),
 )

@@ -5,6 +5,7 @@ import json
 import pytest
 from feishu.bench import CONFIRM
 
+from hitl_jupyter._channels import addressing
 from hitl_jupyter._channels.feishu import messages
 
 
@@ -19,6 +20,11 @@ def test_a_quote_an_id_or_a_thread_names_one_of_several(bench, host):
     assert [each.value for each in asked[:3]] == ["sgd", "lion", "lion"]
     assert asked[3].state.deadline > asked[4].state.deadline + 590
     assert asked[4].state.is_open
+
+
+def test_a_models_name_is_no_id():
+    for text in ("gpt35-16 with batch 8", "vgg19-2 please", "t5xxl model-2"):
+        assert addressing.split_id(text) == (None, text)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -158,7 +164,7 @@ def test_a_quoted_hint_about_a_bare_reply_names_nothing(bench, host):
 
 def test_a_mistyped_id_is_not_taken_for_a_bare_reply(bench, host):
     asked = host.ask(other=True)
-    message = bench.say("hst99-1 sgd")
+    message = bench.say("hst9x-1 sgd")
     assert bench.replies_to(message) == ["No open question has that id."]
     bench.say("model-2 is best")
     assert asked.value == "model-2 is best"

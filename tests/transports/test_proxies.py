@@ -1,7 +1,6 @@
 """The proxy variables, as people write them."""
 
 import os
-import sys
 import threading
 
 import pytest
@@ -55,9 +54,6 @@ def behind(phone, proxy, use):
     ids=["brackets", "no scheme", "password", "socks"],
 )
 def test_a_card_goes_out_and_its_tap_comes_back(phone, proxy, behind, variables):
-    if "socks" in str(variables):
-        pytest.importorskip("socksio")
-        pytest.importorskip("python_socks")
     proxy.login = LOGIN if LOGIN in str(variables) else None
     behind(variables)
     answer = start("Optimiser?")
@@ -73,12 +69,10 @@ def test_a_card_goes_out_and_its_tap_comes_back(phone, proxy, behind, variables)
         ({"HTTP_PROXY": "http://ann:s3cret@{}"}, "proxy in HTTP_PROXY"),
         ({"ALL_PROXY": "socks4://ann:s3cret@{}"}, "proxy in ALL_PROXY cannot be used"),
         ({"http_proxy": "127.0.0.1:port"}, "proxy in http_proxy cannot be used"),
-        ({"all_proxy": "socks5://{}"}, "proxy in all_proxy needs: pip install socksio"),
         ({"SSL_CERT_FILE": "missing.pem"}, "Check SSL_CERT_FILE"),
     ],
 )
-def test_what_cannot_work_names_its_variable(proxy, behind, monkeypatch, variables, words):
-    monkeypatch.setitem(sys.modules, "socksio", None)
+def test_what_cannot_work_names_its_variable(proxy, behind, variables, words):
     proxy.login = LOGIN
     behind(variables)
     start("Optimiser?")

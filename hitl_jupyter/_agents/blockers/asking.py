@@ -9,6 +9,7 @@ from typing import Any
 from ... import _wiring
 from ..._api import notify, start
 from ..._core.model import Json
+from ..._log.reader import Entry
 from ..._option import Option
 from ..._pending import Pending
 from ..._request import UNSET, Request
@@ -85,8 +86,9 @@ def ask(
     if mind is not None:
         threading.Thread(target=mind, args=[pending], name="hitl-request", daemon=True).start()
     pending.result()
-    record = records.record_of(blocker, pending._state, ledger)
-    return Settled(records.recall(blocker, record, ledger), record, is_new=True)
+    entry = Entry(pending._state, pending._asking.folder)
+    record = records.record_of(blocker, entry, ledger)
+    return Settled(BlockerDecision(entry, record), record, is_new=True)
 
 
 def history_entry(blocker: Blocker, data: Json, settled: Settled | None) -> dict[str, Json]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ... import _wiring
+from ... import _script, _wiring
 from ..._api import Duration, checks_keywords
 from ..._config import paths
 from ..._core import times
@@ -96,6 +96,8 @@ def needs_human(
     question = asking.question_for(blocker, wait, values=values, key=key, on_block=on_block)
     root = runtime.resolver.base / paths.expand(os.fspath(folder or ""), "folder")
     ledger, file = Ledger(root / files.LEDGER), files.RequestFile(root / files.REQUEST)
+    if _script.active:  # a test's deferral must not hold up the real run
+        return asking.ask(blocker, question, ledger, context).decision
     if deferral := asking.standing_deferral(blocker, ledger, again):
         return deferral.decision
     with contextlib.ExitStack() as held:

@@ -36,9 +36,9 @@ def timestamp(moment: float) -> str:
     return datetime.fromtimestamp(moment).isoformat(timespec="seconds")
 
 
-def record_of(blocker: Blocker, state: State, ledger: Ledger) -> Record:
-    decision, desk = state.decision, _wiring.current().started_desk
-    assert desk is not None and decision is not None and decision.answer is not None
+def record_of(blocker: Blocker, entry: Entry, ledger: Ledger) -> Record:
+    decision = entry.state.decision
+    assert decision is not None and decision.answer is not None
     options = [
         {"id": way.id, "title": way.title, "consequence": way.consequence, "deferred": way.deferred}
         for way in blocker.ways
@@ -53,9 +53,9 @@ def record_of(blocker: Blocker, state: State, ledger: Ledger) -> Record:
         "decided_by": decision.decided_by,
         "responder": decision.responder,
         "channel": decision.channel,
-        "question_id": state.question.id,
+        "question_id": entry.state.question.id,
         # With these two, a later review can be found, and written in the same terms.
-        "log": os.path.relpath(desk.store.folder.path.resolve(), ledger.folder),
+        "log": os.path.relpath(entry.run.path.resolve(), ledger.folder),
         "options": options,
     }
 

@@ -55,9 +55,6 @@ class Socket:
         except InvalidStatus as error:
             headers = {k.lower(): v for k, v in error.response.headers.raw_items()}
             raise _refusal(error.response.status_code, headers, advice) from None
-        except ImportError:
-            message = f"the SOCKS proxy in {proxy and proxy.source} needs: pip install python-socks"
-            raise ServiceError("fatal", message) from None
         except (WebSocketException, OSError, EOFError) as error:
             message = f"the long connection failed ({type(error).__name__}). {advice}"
             raise ServiceError("later", message) from None

@@ -85,8 +85,8 @@ class Names:
         if named:
             return named
         line = re.fullmatch(r"\(?([a-z]+|\d+(?!\.\d)) ?[-.):、·] ?(.+)", word)
-        if line and (mark := self._marks.get(line[1], -1)) in self.whole(line[2]):
-            return {mark}
+        if line and self._marks.get(line[1]) in self.whole(line[2]):
+            return {self._marks[line[1]]}
         if (meaning := yes_or_no(word)) is not None and self._senses[meaning]:
             return self._senses[meaning]
         if (place := self._place(word)) is not None:

@@ -30,7 +30,9 @@ _FOLDED = {
 
 def plain(text: str) -> str:
     """Text without what a keyboard or a chat app adds: width, case, curls, a full stop."""
-    text = " ".join(unicodedata.normalize("NFKC", text.translate(_FOLDED)).casefold().split())
+    # In pieces, since normalising a run of accents takes the square of its length.
+    pieces = (text[start : start + 600].translate(_FOLDED) for start in range(0, len(text), 600))
+    text = " ".join("".join(unicodedata.normalize("NFKC", p) for p in pieces).casefold().split())
     text = text.lstrip("*`\"' ")
     return text if text.endswith("..") else text.rstrip("*`\"'.! ")  # "yes…" is no plain yes
 
