@@ -91,6 +91,9 @@ EXPLAINED = [
     (FILES, ["epoch_2.pt", "epoch_4.pt"], "2, 4, they are the best", "they are the best"),
     (FILES, [], "none, they all look fine", "they all look fine"),
     (CONFIRM, False, "no, the split leaks", "the split leaks"),
+    (CONFIRM, False, "no, not until the copy is done", "not until the copy is done"),
+    (SPIKE, "carry on", "carry on, no big deal", "no big deal"),
+    (RATES, 2e-5, "2e-5 for stability", "for stability"),
     (CONFIRM, False, "不行，还没备份", "还没备份"),
     (EPOCHS, 30, "30 because it is still falling", "because it is still falling"),
     (EPOCHS, 30, "30, 50 was too many", "50 was too many"),
@@ -113,6 +116,14 @@ DOUBTFUL = [
         "if it spikes, use rollback | rollback, then stop and inspect | rollback, I don't know",
     ),
     (SPIKE, "carry on, it's not safe | rollback as soon as it spikes | 1, 2 is better | b"),
+    (
+        SPIKE,
+        "rollback, there is no checkpoint | rollback, Ann has to agree | rollback, it's tempting",
+    ),
+    (SPIKE, "rollback, it failed last time | rollback, the moment it spikes | 1, 100 more steps"),
+    (RATES, "2e-5 (ruled out) | 2e-5, it is slower | 2e-5, that was a test | 2e-5，显存不够"),
+    (RATES, "2e-5, the other one is better | 2e-5, higher would be better | 2e-5, not a good idea"),
+    (CONFIRM, "no, delete them | no, that is fine | no, I mean yes | no, unless it is tmp"),
     (MEMORY, "activation offloading didn't help | the batch | up | the | enable | offloading, no"),
     ({"options": ["disable amp", "retry"]}, "amp"),
     ({"options": ["continue without saving", "halt"]}, "continue"),
@@ -230,11 +241,7 @@ def cost(arguments, text):
 @settings(max_examples=40, deadline=None, database=None)
 @given(
     st.sampled_from([RATES, FILES, CONFIRM, EPOCHS, {**FILES, "other": True}]),
-    st.lists(
-        st.sampled_from([*"1.,( e-_:a就", "yes", "use ", "2e-5", "!", "\u0301\u0316"]),
-        min_size=1,
-        max_size=3,
-    ),
+    st.lists(PIECES, min_size=1, max_size=3),
     st.sampled_from(["", "x", "?"]),
 )
 def test_reading_takes_time_in_line_with_the_reply(arguments, pieces, end):

@@ -32,21 +32,20 @@ class Chosen:
     is_list: bool
 
     def is_explained_by(self, text: str) -> bool:
+        if self.is_refusal:
+            return not re.search(words.SOFTENING, plain(text)) and all(
+                map(_refuses, _clauses(text))
+            )
         if sets_a_condition(text) or re.search(words.SECOND_THOUGHTS, plain(text)):
             return False
-        return all(map(self._bears_out, _clauses(text)))
+        is_sure = self.outright or re.match(words.BECAUSE, plain(text)) is not None
+        return all(self._bears_out(clause, is_sure) for clause in _clauses(text))
 
-    def _bears_out(self, clause: str) -> bool:
+    def _bears_out(self, clause: str, is_sure: bool) -> bool:
         because = re.match(words.BECAUSE, clause)
-        clause = re.sub(rf"^(?:{words.BECAUSE}|since |as )", "", clause)
+        clause = re.sub(rf"^(?:{words.BECAUSE}|since |as |so (?:that )?)", "", clause)
         mentions = list(self.mentions(clause))
         rivals = [before for found, before in mentions if not found & self.picks]
-        if self.is_refusal:  # "no, that is fine" and "no, go ahead" may both mean yes
-            agrees = re.fullmatch(
-                r"(?:it|that|this)(?:'s| is) (?:fine|ok|okay)|没关系|没事", clause
-            )
-            agrees = agrees or re.search(r"\b(?:yes|go ahead|do it)\b", clause)
-            return not (agrees or yes_or_no(clause)) and bool(because or _is_statement(clause))
         if rivals and self.is_list:  # it may be one more item
             return False
         if rivals and all(re.search(words.ASIDE, before) for before in rivals):
@@ -58,11 +57,37 @@ class Chosen:
             return bool(rejected and is_only_subject and not praised and not _is_order(clause))
         if because:
             return True
-        # Naming an option is not choosing it: "sgd, it diverged" is a complaint.
-        complaint = re.search(words.VERDICT if self.is_remedy else words.TROUBLE, clause)
-        if complaint and not self.outright and (mentions or re.search(words.PRONOUN, clause)):
+        is_about_it = bool(mentions or re.search(words.PRONOUN, clause))
+        if is_about_it and re.search(words.VERDICT, clause) and not self.outright:
             return False
-        return _is_statement(clause)
+        if _is_order(clause) and not re.match(words.PURPOSE, clause):
+            return False
+        return self._speaks_for_it(clause, is_about_it) or (is_sure and _is_statement(clause))
+
+    def _speaks_for_it(self, clause: str, is_about_it: bool) -> bool:
+        """Naming an option is not choosing it: "sgd, it diverged" is a complaint."""
+        if re.search(words.TREND, clause):
+            return True
+        trouble = re.search(f"{words.TROUBLE}|{words.WORRY}", clause)
+        if re.search(words.NEGATION, clause):
+            if re.search(words.BENEFIT, clause):  # "it will not recover"
+                return self.is_remedy and re.search("recover|恢复", clause) is not None
+            return trouble is not None
+        if trouble and self.is_remedy:
+            return not (is_about_it and re.search("last time|before|上次", clause))
+        if re.search(words.TROUBLE, clause):  # then only of something else: "both are too high"
+            return re.match(r"both |the others? |they |those |都|其他", clause) is not None and (
+                not self.picks
+            )
+        return re.search(words.BENEFIT, clause) is not None
+
+
+def _refuses(clause: str) -> bool:
+    """After a no, "go ahead" and "delete them" may mean that nothing stands in the way."""
+    if re.search(words.NEGATION, clause) or re.match(words.HOLDING, clause):
+        return True
+    is_command = _is_order(clause) or re.match(words.REMEDY, clause) or yes_or_no(clause)
+    return not is_command and bool(_is_statement(clause) or re.search(words.TROUBLE, clause))
 
 
 def _is_order(clause: str) -> bool:
