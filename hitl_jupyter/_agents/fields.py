@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._core.model import Json
+from .._core.replies import plain
 
 
 class Fields:
@@ -44,7 +45,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def bare(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).lower()
+    return re.sub(r"[\s_-]", "", plain(name))
 
 
 def _is_blank(value: object) -> bool:
