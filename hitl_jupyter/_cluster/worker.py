@@ -89,8 +89,9 @@ class Delegation:
     def __init__(self, runtime: Runtime, request: Request, context: object, line: Line) -> None:
         redact = runtime.redactor()
         question = request.question(Question("", "", "", "", time.time()), redact)
+        names = (name for option in request.options for name in (option.label, option.value))
         self._message = wire.asking(
-            replace(question, context=_context.snapshot(context, redact)), request
+            replace(question, context=_context.snapshot(context, redact, names)), request
         )
         self._line, self._request = line, request
         self.ticket = Ticket(State(question, None), [], lambda: None)

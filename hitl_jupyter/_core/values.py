@@ -11,7 +11,9 @@ from pathlib import PurePath
 from typing import Any
 
 from .model import Json
+from .redaction import MARK
 from .replies import number, plain, yes_or_no
+from .secret_names import is_secret_field
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
@@ -99,6 +101,9 @@ def jsonable(value: object, depth: int = 8) -> Json:
         return float(value)
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
+    if depth and isinstance(value, tuple) and hasattr(value, "_fields"):  # a list keeps no names
+        pairs = zip(value._fields, value, strict=True)
+        return [MARK if is_secret_field(n, v) else jsonable(v, depth - 1) for n, v in pairs]
     if depth and isinstance(value, list | tuple):
         return [jsonable(item, depth - 1) for item in value]
     if depth and isinstance(value, Mapping):

@@ -73,6 +73,7 @@ def test_a_named_secret_is_hidden_in_whatever_holds_it(holder):
 
 def test_options_give_no_secret_away_and_the_code_gets_them_whole(tmp_path):
     options = [FIELDS | {"api_key": 735911}, Client("bob", b"sesame"), pandas.Series(FIELDS)]
+    options.append(Login("carol", "sesame"))
     assert hitl.ask("Which?", options, default=options[0], timeout=0) is options[0]
     assert "sesame" not in all_text(tmp_path)
     assert "735911" not in all_text(tmp_path)
