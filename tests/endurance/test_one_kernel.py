@@ -27,7 +27,7 @@ MOST_BLOCKS, MOST_BYTES = (0.5, 300) if FULL else (5, 20_000)
 SETUP = """
 %load_ext hitl_jupyter
 import gc, json, sys, threading, time
-import comm, psutil
+import psutil
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
 
@@ -53,7 +53,7 @@ def measure():
     print(json.dumps({
         "threads": threading.active_count(),
         "handles": min(time.sleep(0.01) or process.num_fds() for _ in range(10)),  # not one in use
-        "comms": len(comm.get_comm_manager().comms),
+        "comms": len(get_ipython().kernel.comm_manager.comms),
         "blocks": sys.getallocatedblocks(),
         "bytes": process.memory_info().rss,
     }))
