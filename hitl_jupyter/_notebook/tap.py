@@ -10,7 +10,9 @@ which is the blocked one. Nor does stdin: JupyterLab cannot withdraw a prompt.
 
 import atexit
 import contextlib
+import functools
 import hmac
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +20,9 @@ from typing import Any
 import zmq
 
 Handler = Callable[[Any], None]
-_CONTROL = "jupyter.widget.control"
+_WIDGET, _CONTROL = "jupyter.widget", "jupyter.widget.control"
+_REGISTRY = "ipywidgets.widgets.widget"
+_HEARD = ("comm_msg", "comm_open", "comm_close", "comm_info_request", "execute_request")
 
 
 class TapUnavailable(Exception):
@@ -53,7 +57,7 @@ class Tap:
         original = stream._recv_callback
 
         def receive(frames: list[zmq.Frame]) -> Any:
-            return None if self._takes(frames) else original(frames)
+            return None if self._takes(stream, frames) else original(frames)
 
         done = threading.Event()
         thread.io_loop.add_callback(stream.on_recv, receive, copy=False)
@@ -61,17 +65,21 @@ class Tap:
         if not done.wait(10):
             raise TapUnavailable("its shell channel thread does not respond")
 
-    def _takes(self, frames: list[zmq.Frame]) -> bool:
+    def _takes(self, socket: Any, frames: list[zmq.Frame]) -> bool:
         """Handle a message if it is ours. On any surprise, leave it to the kernel."""
         try:
             session = self._kernel.session
             identities, parts = session.feed_identities(frames, copy=False)
             kind = session.unpack(parts[1].bytes)["msg_type"]
-            if kind not in ("comm_msg", "comm_open", "comm_close", "execute_request"):
+            if kind not in _HEARD:
                 return False
             if not _is_signed(session, parts):
                 return False
             content = session.unpack(parts[4].bytes)
+            if kind == "comm_info_request":
+                if content.get("target_name") == _WIDGET:
+                    self._list_widgets(socket, identities, session.unpack(parts[1].bytes))
+                return False
             listener = self._handlers.get(content.get("comm_id"))
             if listener and kind == "comm_msg" and content["data"].get("method") == "custom":
                 # A click needs none of the dates that deserialize would take its time over.
@@ -107,13 +115,36 @@ class Tap:
             import ipywidgets
 
             return ipywidgets.Widget._handle_control_comm_msg  # type: ignore[no-any-return]
+        elif kind == "comm_msg" and content["data"].get("method") == "request_state":
+            return functools.partial(self._send_state, widgets()[comm_id])
         return None
+
+    def _list_widgets(self, socket: Any, identities: list[bytes], request: Any) -> None:
+        """A page that has waited 4 s for all the states asks for a list, and then for each one.
+
+        It takes no reply without an idle status. The kernel gets the request too, and its
+        statuses, which come in their turn, leave the page with the true one.
+        """
+        send, comms = (
+            self._kernel.session.send,
+            {name: {"target_name": _WIDGET} for name in widgets()},
+        )
+        send(socket, "comm_info_reply", {"status": "ok", "comms": comms}, request, identities)
+        for state in ("idle", "busy"):
+            send(self._kernel.iopub_socket, "status", {"execution_state": state}, request)
+
+    def _send_state(self, widget: Any, request: Any) -> None:
+        """As `widget.send_state` does, but in reply to this request and not to the running cell."""
+        state, paths, buffers = sys.modules[_REGISTRY]._remove_buffers(widget.get_state())
+        data = {"method": "update", "state": state, "buffer_paths": paths}
+        content, kernel = {"comm_id": widget.model_id, "data": data}, self._kernel
+        kernel.session.send(kernel.iopub_socket, "comm_msg", content, request, buffers=buffers)
 
 
 class _Relay:
     """ipykernel 6 reads the socket on the main thread. This puts a thread of ours in between."""
 
-    def __init__(self, stream: Any, takes: Callable[[list[zmq.Frame]], bool]) -> None:
+    def __init__(self, stream: Any, takes: Callable[[Any, list[zmq.Frame]], bool]) -> None:
         _require(stream, "socket", "poller", "io_loop", "_init_io_state", "_rebuild_io_state")
         self._takes, self._router = takes, stream.socket
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
@@ -163,7 +194,7 @@ class _Relay:
                     return
                 if self._router in ready:
                     frames = self._router.recv_multipart(copy=False)
-                    if not self._takes(frames):
+                    if not self._takes(self._router, frames):
                         self._inner.send_multipart(frames, copy=False)
 
     def _close(self) -> None:
@@ -193,6 +224,13 @@ def request(kernel: Any) -> dict[str, Any]:
     except Exception:
         return {}
     return message if message.get("header", {}).get("msg_type") == "execute_request" else {}
+
+
+def widgets() -> dict[str, Any]:
+    """Everybody's open widgets, by id."""
+    if (module := sys.modules.get(_REGISTRY)) is None:
+        return {}
+    return dict(module._instances if hasattr(module, "_instances") else module.Widget.widgets)
 
 
 def is_async_interrupt_handler(handler: object) -> bool:
