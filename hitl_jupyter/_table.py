@@ -80,7 +80,7 @@ def _cells(entry: Entry, language: str) -> tuple[str, ...]:
     status, value, by = word("status", entry.status), "", ""
     if decision is not None:
         value = decision.answer.label if decision.answer else ""
-        by = word("log_by", decision.decided_by) if decision.decided_by else ""
+        by = word("report_by", decision.decided_by) if decision.decided_by else ""
         by += f" ({word('channel', decision.channel)})" if by and decision.channel else ""
     if state.not_run:
         status += f", {say(language, 'not_run')}"

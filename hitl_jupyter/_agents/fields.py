@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._core.model import Json
-from .._core.replies import plain
 
 
 class Fields:
@@ -45,7 +44,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def bare(name: str) -> str:
-    return re.sub(r"[\s_-]", "", plain(name))
+    return re.sub(r"[\s_-]", "", name).lower()
 
 
 def _is_blank(value: object) -> bool:

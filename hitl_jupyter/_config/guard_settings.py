@@ -18,8 +18,8 @@ _FIELDS = ("id", "risk", "message", "calls", "commands")
 
 
 def _mode(value: object, name: str) -> str:
-    word = parsers.keyword(value)
-    return {"true": "on", "false": "off"}.get(word) or one_of(name, word, MODES)
+    word = str(value).strip().lower()
+    return {"true": "on", "false": "off"}.get(word) or one_of(name, value, MODES)
 
 
 def _rules(value: object, name: str) -> tuple[Rule, ...]:

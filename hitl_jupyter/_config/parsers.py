@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import unicodedata
 from collections.abc import Callable
 
 from .._core.errors import UsageError, one_of
@@ -72,13 +71,8 @@ def words(value: object, name: str) -> tuple[str, ...]:
     return paths.in_command(tuple(text(word, name) for word in value), name)
 
 
-def keyword(value: object) -> str:
-    """Without the case, the width or the full stop that typing may give it."""
-    return unicodedata.normalize("NFKC", str(value)).strip().rstrip(".。").lower()
-
-
 def switch(value: object, name: str) -> bool:
-    word = keyword(value)
+    word = str(value).strip().lower()
     if word in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         return word in ("true", "yes", "on", "1")
     raise UsageError(f"{name} must be on or off, not {value!r}.")
@@ -92,8 +86,8 @@ def count(value: object, name: str) -> int:
 
 def choice(*known: str, **aliases: str) -> Parser:
     def parse(value: object, name: str) -> str:
-        word = keyword(value)
-        return aliases.get(word.replace("-", "_")) or one_of(name, word, known)
+        word = str(value).strip().lower().replace("-", "_")
+        return aliases.get(word) or one_of(name, value, known)
 
     return parse
 

@@ -18,8 +18,6 @@ _NAMES = {spec.yaml: name for name, spec in SPECS.items() if spec.yaml}
 _SECTIONS = {key.rpartition(".")[0] for key in _NAMES} - {""}
 # What `transport: feishu` and `target: ou_…` are short for.
 _SHORT = {"transport": "transport.tier", "target": "target.id"}
-# From a web page or a Chinese keyboard. They look like spaces, but YAML takes them for letters.
-_SPACES = str.maketrans({"\xa0": " ", "\u3000": "  "})
 
 
 @dataclass
@@ -30,7 +28,7 @@ class Content:
 
 def read(path: Path) -> Content:
     try:
-        root = yaml.compose(decode(path.read_bytes()).translate(_SPACES), yaml.SafeLoader)
+        root = yaml.compose(decode(path.read_bytes()), yaml.SafeLoader)
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     except yaml.YAMLError as error:
@@ -38,8 +36,7 @@ def read(path: Path) -> Content:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         place = f"{path}:{mark.line + 1}" if mark else path
-        advice = " Indent with spaces, not tabs." if "'\\t'" in str(problem) else ""
-        raise UsageError(f"{place}: this is not valid YAML: {problem}.{advice}") from None
+        raise UsageError(f"{place}: this is not valid YAML: {problem}.") from None
     content = Content()
     if root is not None and not _is_blank(root):
         if not isinstance(root, yaml.MappingNode):

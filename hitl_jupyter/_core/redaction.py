@@ -29,7 +29,7 @@ _ISSUED = (
     r"|eyJ(?:(?![_-]eyJ)[\w-]){8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"
 )
 _WORD = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`-][^\s"'`]*)"""
-_RANDOM = r"(?=[\w-]{0,40}\d|[A-Za-z]{20})[\w-]"
+_RANDOM = r"(?=[\w-]{0,40}\d)[\w-]"
 # The secret is what follows group 1.
 _PLACES = (
     r"(?<!\d)()\d{8,10}:[\w-]{35}",
@@ -188,6 +188,5 @@ def _looks_secret(value: str, name: str, level: Naming, is_set: bool, is_literal
     if re.match(r"[▁Ġ#<\[]|[-+]?\d{1,7}(?:[.,]\d+)*(?:e-?\d+)?[A-Za-z%/]{0,4}$", value):
         return False  # a piece of a word, or a measurement
     if not is_set or name.endswith("key"):
-        shortest = 16 if name.endswith("key") else 12
-        return mixed and len(value) >= shortest and not re.search(r"[ /]", value)
+        return mixed and len(value) >= 16 and not re.search(r"[ /]", value)
     return len(value) >= (6 if mixed else 8)

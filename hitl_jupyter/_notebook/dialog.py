@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import threading
-import uuid
 from collections import OrderedDict
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from . import receipt, sheet
+from .outputs import Outputs, Place, view
 from .presence import PING, Presence
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from .tap import Tap
     from .widgets import Beacon, DialogWidget
 
-VIEW = "application/vnd.jupyter.widget-view+json"
 _KEPT_SLOTS, _KEPT_WIDGETS = 200, 8
 _FLOATS = 5
 _DRAWING_TIME = 6.0
@@ -30,9 +29,8 @@ class _Slot:
     """A question's place in a cell's output."""
 
     state: State
-    publisher: Any
-    display_id: str
-    widget: DialogWidget | None = None
+    place: Place
+    widget: DialogWidget | None
     static: bool = False  # the page seems unable to draw widgets
 
 
@@ -40,8 +38,8 @@ class Dialog:
     name = "dialog"
     role: Literal["local"] = "local"
 
-    def __init__(self, shell: Any, user: str | None, presence: Presence) -> None:
-        self._shell, self._user, self._presence = shell, user, presence
+    def __init__(self, outputs: Outputs, user: str | None, presence: Presence) -> None:
+        self._outputs, self._user, self._presence = outputs, user, presence
         self._lock = threading.RLock()
         self._sink: Future[Sink] = Future()
         self._open: dict[str, _Slot] = {}
@@ -63,16 +61,21 @@ class Dialog:
 
     def present(self, state: State, *, interactive: bool) -> None:
         """On the asking thread, so that the output lands in the right cell and place."""
-        slot = _Slot(state, self._shell.display_pub, uuid.uuid4().hex)
+        widget = None
         if interactive and self._live is not None:
             from .widgets import DialogWidget
 
             widget = DialogWidget(sheet=sheet.sheet(state), context=sheet.context(state.question))
             self._live[0].listen(widget.model_id, functools.partial(self.received, widget))
-            slot.widget = widget
         with self._lock:
-            self._open[state.question.id] = slot
-            self._publish(slot, update=False)
+            place = self._outputs.add(state.question.id, self._data(state, widget))
+            self._open[state.question.id] = _Slot(state, place, widget)
+
+    def tell_new_page(self) -> None:
+        with self._lock:
+            for slot in self._open.values():
+                data = self._data(slot.state, slot.widget)
+                self._outputs.tell_pages(slot.place, data, fresh=True)
 
     def start(self, sink: Sink) -> None:
         self._sink.set_result(sink)
@@ -94,7 +97,7 @@ class Dialog:
             # Publishing an open dialog again would redraw it, and lose what was being typed.
             drawn = state.is_open and slot.widget is not None and not slot.static
             if not drawn and state is not before:
-                self._publish(slot, update=True)
+                self._publish(slot)
             self._float()
 
     def notify(self, notice: Notice) -> None:
@@ -111,7 +114,7 @@ class Dialog:
                 static = not self._page_heard and now - slot.state.question.asked_at > _DRAWING_TIME
                 if static != slot.static:
                     slot.static = static
-                    self._publish(slot, update=True)
+                    self._publish(slot)
             if now >= self._next_ping:
                 self._next_ping = now + PING
                 self._presence.pinged()
@@ -122,15 +125,15 @@ class Dialog:
     def close(self) -> None:
         """The widgets end with the kernel."""
 
-    def _publish(self, slot: _Slot, *, update: bool) -> None:
-        if not slot.state.is_open:
-            data = receipt.settled(slot.state)
-        else:
-            data = receipt.waiting(slot.state, self.trouble)
-            if slot.widget is not None and not slot.static:
-                model = slot.widget.model_id
-                data[VIEW] = {"version_major": 2, "version_minor": 0, "model_id": model}
-        slot.publisher.publish(data, {}, transient={"display_id": slot.display_id}, update=update)
+    def _publish(self, slot: _Slot) -> None:
+        self._outputs.update(
+            slot.place, self._data(slot.state, None if slot.static else slot.widget)
+        )
+
+    def _data(self, state: State, widget: DialogWidget | None) -> dict[str, Json]:
+        if not state.is_open:
+            return receipt.settled(state)
+        return receipt.waiting(state, self.trouble) | (view(widget) if widget else {})
 
     def _settle(self, slot: _Slot) -> None:
         self._open.pop(slot.state.question.id, None)
@@ -162,6 +165,7 @@ class Dialog:
         slots = sorted(self._open.items(), key=lambda item: not item[1].state.question.blocking)
         widgets = {name: slot.widget for name, slot in slots[:_FLOATS] if slot.widget}
         with beacon.hold_sync():
+            beacon.count = len(self._open)
             beacon.contexts = {name: widget.context for name, widget in widgets.items()}
             beacon.sheets = {name: widget.sheet for name, widget in widgets.items()}
 

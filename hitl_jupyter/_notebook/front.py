@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from .._cluster.host import Door
 from .._front import Front
 from . import tap
-from .dialog import VIEW, Dialog
+from .dialog import Dialog
+from .outputs import Outputs
 from .presence import Presence
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ class KernelFront(Front):
         self._runtime = runtime
         self._shell = shell = runtime.shell
         self.presence = Presence(runtime.clock.now)
-        self._dialog = Dialog(shell, user, self.presence)
+        self._outputs = Outputs(shell)
+        self._dialog = Dialog(self._outputs, user, self.presence)
         self._page: Page | None = None
         self._door: Door | None = None
         self._lock = threading.Lock()
@@ -64,12 +66,7 @@ class KernelFront(Front):
     def show_review(self, reviewer: Reviewer, entries: list[Entry]) -> bool:
         if self._page is None or self._headless:
             return False
-        from .._review import telling
-
-        widget = self._page.review_widget(reviewer, entries)
-        text = f"{telling.summary(entries, reviewer.language)} (hitl review)"
-        view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-        self._shell.display_pub.publish({"text/plain": text, VIEW: view}, {})
+        self._page.show_review(reviewer, entries)
         return True
 
     def shows_later(self) -> bool:
@@ -115,7 +112,7 @@ class KernelFront(Front):
         try:
             from .page import Page
 
-            self._page = Page(self._runtime, self._dialog, self.presence)
+            self._page = Page(self._runtime, self._dialog, self.presence, self._outputs)
         except Exception as error:
             self._dialog.trouble = (
                 f"This kernel cannot take a click while a cell runs ({error}), so there are no "

@@ -13,6 +13,7 @@ from .._core.words import say
 from .._lineage.dependents import History
 from .._log import reader
 from .._log.reader import Entry
+from .._report.content import standing
 from .._review import telling, timeline
 from .._review.reviewer import Reviewer
 from . import sheet
@@ -22,15 +23,8 @@ if TYPE_CHECKING:
 
 _SHOWN = 100
 _WORDS = (
-    "review_title",
-    "confirm",
-    "confirm_block",
-    "overturn",
-    "note",
-    "close",
-    "should_be",
-    "context",
-    "opinions",
+    *("review_title", "confirm", "confirm_block", "overturn", "note", "close", "should_be"),
+    *("context", "opinions", "minimise", "expand", "no_response", "kernel_ended"),
 )
 
 
@@ -81,15 +75,15 @@ class Panel:
     def _item(self, entry: Entry, history: History) -> dict[str, Json]:
         language = self._reviewer.language
         state = telling.in_language(reader.with_context(entry), language)
-        question, decision = state.question, state.decision
-        status = telling.status(entry)
+        question, (status, struck, label) = state.question, standing(entry)
         return {
             "id": question.id,
             "status": status,
             "statusLabel": say(language, f"status_{status}"),
             "when": " · ".join(filter(None, [wall(question.asked_at), question.origin.source])),
             "text": question.text,
-            "value": decision.answer.label if decision and decision.answer else "",
+            "value": label,
+            "struck": struck,
             "awaits": timeline.awaits(entry),
             "context": sheet.context(question),
             "facts": telling.facts(entry, language),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _WORDS = (
     *("recommended", "extend", "stop", "submit", "confirm", "back", "other", "your_answer"),
     *("filter", "minimise", "expand", "shortcut", "from_terminal", "no_response"),
+    *("kernel_ended", "open_count", "ticked", "ticked_hidden"),
 )
 
 

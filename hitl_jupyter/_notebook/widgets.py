@@ -38,4 +38,5 @@ class Beacon(_Widget):
 
     sheets = traitlets.Dict().tag(sync=True)
     contexts = traitlets.Dict().tag(sync=True)
+    count = traitlets.Int().tag(sync=True)  # of open questions, since only a few have sheets
     review = traitlets.Dict().tag(sync=True)

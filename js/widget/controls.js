@@ -1,40 +1,62 @@
 // The part of a dialog that takes the answer.
 
-import { badge, button, h, uniqueId } from "./dom.js";
+import { badge, button, h, setText, uniqueId } from "./dom.js";
 
 /** @typedef {import("./types.js").Sheet} Sheet */
 /** @typedef {import("./types.js").Option} Option */
 /** @typedef {import("./types.js").Reply} Reply */
+/** @typedef {import("./drafts.js").Draft} Draft */
 
 const LONG_LIST = 8;
 
-/** @param {Sheet} sheet @param {(reply: Reply) => void} send */
-export function drawControls(sheet, send) {
-  const root = h("div", { class: "hitl-controls" });
-  const main = h("form", { class: "hitl-form" });
-  root.append(main);
+/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send */
+export function drawControls(sheet, draft, send) {
+  const [main, phrase] = [drawForm(sheet, draft, send), drawPhrase(sheet, draft, send)];
+  const root = h("div", { class: "hitl-controls" }, main);
   root.addEventListener("keydown", submitOnEnter);
+  /** @type {Element | null} Where the focus was in the first step. */
+  let before = null;
+  draft.watch(({ unproven }) => {
+    const step = unproven ? phrase : main;
+    if (step.parentNode) return;
+    const focused = root.contains(document.activeElement) ? document.activeElement : null;
+    root.replaceChildren(step);
+    const next = unproven ? phrase.querySelector("input") : before;
+    if (focused && next instanceof HTMLElement) next.focus();
+    before = focused;
+  });
+  return root;
+}
 
-  /** @param {Reply} reply @param {Option[]} chosen */
-  const answer = (reply, chosen) => {
-    if (!chosen.some((option) => option.critical)) return send(reply);
-    const before = document.activeElement;
-    const back = () => {
-      root.replaceChildren(main);
-      if (before instanceof HTMLElement) before.focus();
-    };
-    root.replaceChildren(drawPhrase(sheet, chosen, (proof) => send({ ...reply, proof }), back));
-    root.querySelector("input")?.focus();
+/** @param {Record<string, string>} attributes @param {() => void} submit */
+function form(attributes, submit) {
+  const element = h("form", attributes);
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (!element.closest("[aria-busy]")) submit();
+  });
+  return element;
+}
+
+/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send */
+function drawForm(sheet, draft, send) {
+  /** @param {number[] | undefined} picks @param {string} [text] */
+  const answer = (picks, text) => {
+    /** @type {Reply} */
+    const reply = { action: "answer", picks, text };
+    if (picks?.some((index) => sheet.options[index].critical)) draft.set({ unproven: reply });
+    else send(reply);
   };
-
-  const rows = sheet.options.map((option, index) =>
-    sheet.multiple
-      ? drawCheckbox(sheet, option)
-      : drawButton(sheet, option, () => answer({ action: "answer", picks: [index] }, [option])),
+  const main = form({ class: "hitl-form" }, () =>
+    answer(sheet.multiple ? ticked(sheet, draft) : undefined, field?.value),
   );
-  if (rows.length) main.append(...drawList(sheet, rows));
+  const rows = sheet.options.map((option, index) =>
+    sheet.multiple ? drawCheckbox(sheet, option, index) : drawButton(sheet, option, () => answer([index])),
+  );
+  if (rows.length) main.append(...drawList(sheet, draft, rows));
+  if (sheet.multiple) main.append(drawTally(sheet, draft, rows));
 
-  const field = sheet.type ? drawField(sheet) : null;
+  const field = sheet.type ? draft.bind("text", drawField(sheet)) : null;
   if (field || sheet.multiple) {
     const submit = h("button", { type: "submit", class: "hitl-button hitl-primary" }, sheet.words.submit);
     const useDefault =
@@ -47,13 +69,32 @@ export function drawControls(sheet, send) {
       );
     main.append(h("div", { class: "hitl-row" }, field, submit, useDefault));
   }
-  main.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const ticked = rows.flatMap((row, index) => (row.querySelector(":checked") ? [index] : []));
-    const picks = sheet.multiple ? ticked : undefined;
-    answer({ action: "answer", picks, text: field?.value }, ticked.map((i) => sheet.options[i]));
+  return main;
+}
+
+/** @param {Sheet} sheet @param {Draft} draft */
+function ticked({ options }, draft) {
+  return draft.now.ticked ?? options.flatMap((option, index) => (option.recommended ? [index] : []));
+}
+
+/**
+ * Keeps the boxes and the draft in step, and counts what Submit will send, seen or not.
+ * @param {Sheet} sheet @param {Draft} draft @param {HTMLElement[]} rows
+ */
+function drawTally(sheet, draft, rows) {
+  const tally = h("p", { class: "hitl-tally", "aria-live": "polite" });
+  const boxes = rows.flatMap((row) => [...row.querySelectorAll("input")]);
+  const read = () => draft.set({ ticked: boxes.flatMap((box, index) => (box.checked ? [index] : [])) });
+  for (const box of boxes) box.addEventListener("change", read);
+  draft.watch(() => {
+    const picks = ticked(sheet, draft);
+    boxes.forEach((box, index) => (box.checked = picks.includes(index)));
+    const hidden = picks.filter((index) => rows[index].hidden).length;
+    const sentence = hidden ? sheet.words.ticked_hidden : sheet.words.ticked;
+    setText(tally, sentence.replace("{count}", String(picks.length)).replace("{hidden}", String(hidden)));
+    tally.classList.toggle("hitl-hiding", hidden > 0);
   });
-  return root;
+  return tally;
 }
 
 /** Inside a cell, JupyterLab cancels a form's own Enter. @param {KeyboardEvent} event */
@@ -67,8 +108,8 @@ function submitOnEnter(event) {
   if (submit instanceof HTMLElement) submit.click();
 }
 
-/** @param {Sheet} sheet @param {HTMLElement[]} rows */
-function drawList(sheet, rows) {
+/** @param {Sheet} sheet @param {Draft} draft @param {HTMLElement[]} rows */
+function drawList(sheet, draft, rows) {
   const brief = sheet.options.every((o) => !o.consequence && !o.badges.length && o.label.length < 24);
   const long = rows.length > LONG_LIST;
   const classes = ["hitl-options", brief && "hitl-brief", long && "hitl-scroll"];
@@ -85,11 +126,11 @@ function drawList(sheet, rows) {
   if (!long) return [list];
   const { filter: label } = sheet.words;
   const filter = h("input", { type: "search", class: "hitl-input", placeholder: label, "aria-label": label });
-  filter.addEventListener("input", () => {
-    const wanted = filter.value.trim().toLowerCase();
-    for (const row of rows) row.hidden = !row.textContent?.toLowerCase().includes(wanted);
+  draft.watch((entries) => {
+    const wanted = entries.filter.trim().toLowerCase();
+    for (const row of rows) row.hidden = !row.lastChild?.textContent?.toLowerCase().includes(wanted);
   });
-  return [filter, list];
+  return [draft.bind("filter", filter), list];
 }
 
 /** @param {Sheet} sheet @param {Option} option */
@@ -115,11 +156,11 @@ function drawButton(sheet, option, choose) {
   return button(attributes, choose, mark, body);
 }
 
-/** @param {Sheet} sheet @param {Option} option */
-function drawCheckbox(sheet, option) {
+/** @param {Sheet} sheet @param {Option} option @param {number} index */
+function drawCheckbox(sheet, option, index) {
   const { body, aria } = describe(sheet, option);
-  const box = h("input", { type: "checkbox", checked: option.recommended, ...aria });
-  return h("label", { class: "hitl-option" }, box, body);
+  const box = h("input", { type: "checkbox", name: `option-${index}`, ...aria });
+  return h("label", { class: "hitl-option" }, box, h("span", { class: "hitl-mark" }, option.mark), body);
 }
 
 /** @param {Sheet} sheet */
@@ -130,25 +171,27 @@ function drawField({ kind, type, secret, words }) {
   return h("input", { class: "hitl-input", placeholder, "aria-label": name, ...masking });
 }
 
-/** @param {Sheet} sheet @param {Option[]} chosen @param {(proof: string) => void} confirm @param {() => void} back */
-function drawPhrase({ phrase, words }, chosen, confirm, back) {
+/** The second step of a critical answer. @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send */
+function drawPhrase({ options, phrase, words }, draft, send) {
   const id = uniqueId();
+  const chosen = h("strong");
   const field = h("input", { id, class: "hitl-input", autocomplete: "off", spellcheck: "false" });
-  const submit = h("button", { type: "submit", class: "hitl-button hitl-danger", disabled: true }, words.confirm);
-  const form = h(
-    "form",
-    { class: "hitl-form hitl-phrase" },
-    h("strong", {}, chosen.map((option) => option.label).join(", ")),
+  const submit = h("button", { type: "submit", class: "hitl-button hitl-danger" }, words.confirm);
+  const back = button({ class: "hitl-button" }, () => draft.set({ unproven: null, proof: "" }), words.back);
+  const step = form({ class: "hitl-form hitl-phrase" }, () => {
+    const { unproven, proof } = draft.now;
+    if (unproven) send({ ...unproven, proof });
+  });
+  step.append(
+    chosen,
     h("label", { for: id }, words.phrase, h("code", {}, phrase)),
-    h("div", { class: "hitl-row" }, field, submit, button({ class: "hitl-button" }, back, words.back)),
+    h("div", { class: "hitl-row" }, draft.bind("proof", field), submit, back),
   );
-  // The kernel checks the phrase too. This only spares a round trip.
-  field.addEventListener("input", () => {
-    submit.disabled = field.value.normalize("NFKC").trim().toLowerCase() !== phrase;
+  draft.watch(({ unproven, proof }) => {
+    const labels = (unproven?.picks ?? []).map((index) => options[index].label);
+    setText(chosen, [...labels, unproven?.text].filter(Boolean).join(", "));
+    // The kernel checks the phrase too. This only spares a round trip.
+    submit.disabled = proof.normalize("NFKC").trim().toLowerCase() !== phrase;
   });
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    confirm(field.value);
-  });
-  return form;
+  return step;
 }

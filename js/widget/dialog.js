@@ -2,19 +2,24 @@
 
 import { drawContext } from "./context.js";
 import { drawControls } from "./controls.js";
-import { badge, button, h, uniqueId } from "./dom.js";
+import { badge, button, disable, h, panel, setText, uniqueId } from "./dom.js";
+import { Draft } from "./drafts.js";
+import { RESPONSE_MS } from "./link.js";
+import { isInSight } from "./sight.js";
+import { dropTrailingKeys, pauseWhatMoves } from "./strays.js";
 
 /** @typedef {import("./types.js").Sheet} Sheet */
 
-const RESPONSE_MS = 4000;
 const URGENT_S = 30;
 
 export class Dialog {
   #sheet;
   #link;
   #timer;
-  /** @type {number | null} When a reply was sent that has had no response. */
-  #sentAt = null;
+  #draft;
+  #removed = new AbortController();
+  /** @type {{reply: import("./types.js").Reply, at: number} | null} It has had no response yet. */
+  #sent = null;
   #plan = h("p", { class: "hitl-plan" });
   #clock = h("strong", { role: "timer" });
   #bar = h("div");
@@ -31,6 +36,7 @@ export class Dialog {
   constructor(sheet, context, link) {
     this.#sheet = sheet;
     this.#link = link;
+    this.#draft = new Draft(sheet.id, this.#removed.signal);
     const { words } = sheet;
     const [heading, question] = [uniqueId(), uniqueId()];
     this.#plan.id = uniqueId();
@@ -47,8 +53,8 @@ export class Dialog {
     const body = h(
       "div",
       { class: "hitl-body" },
-      drawContext(context),
-      drawControls(sheet, (reply) => this.#send(reply)),
+      context.length > 0 && h("div", { class: "hitl-evidence" }, drawContext(context)),
+      drawControls(sheet, this.#draft, (reply) => this.#send(reply)),
       this.#hint,
       ...sheet.notes.map((note) => note && h("p", { class: "hitl-note" }, note)),
     );
@@ -61,20 +67,16 @@ export class Dialog {
       this.#whereabouts,
       sheet.command && h("p", { class: "hitl-command" }, `${words.from_terminal} `, h("code", {}, sheet.command)),
     );
-    this.element = h(
-      "section",
+    this.element = panel(
       {
         class: "hitl-dialog",
         role: "group",
         lang: sheet.language,
-        tabindex: "-1",
         "aria-labelledby": `${heading} ${question}`,
         "aria-describedby": this.#plan.id,
         "aria-keyshortcuts": "Alt+H",
         "data-id": sheet.id,
         "data-tone": sheet.tone,
-        // Or JupyterLab would take Enter, and "d d" would delete the cell.
-        "data-lm-suppress-shortcuts": "true",
       },
       this.header,
       h("p", { class: "hitl-question", id: question }, sheet.text),
@@ -90,8 +92,9 @@ export class Dialog {
   /** Only what can change is redrawn, so focus and typed text survive. @param {Sheet} sheet */
   update(sheet) {
     this.#sheet = sheet;
-    const [before, after] = sheet.plan;
-    this.#plan.replaceChildren(...(after === undefined ? [before] : [before, this.#clock, after]));
+    pauseWhatMoves();
+    const [before, after] = sheet.plan.map((words) => h("span", {}, words));
+    this.#plan.replaceChildren(...(after ? [before, this.#clock, after] : [before]));
     this.#extend.hidden = sheet.deadline === null;
     this.#whereabouts.replaceChildren(
       ...sheet.whereabouts.map(({ text, failed }) => h("p", { class: failed && "hitl-hint" }, text)),
@@ -102,39 +105,54 @@ export class Dialog {
   dispose() {
     clearInterval(this.#timer);
     this.#link.listeners.delete(this.#received);
-    if (this.element.contains(document.activeElement)) {
-      // Back to the cell, so that the keyboard goes on working.
-      const outer = this.element.closest(".jp-Cell") ?? document.querySelector(".jp-Cell.jp-mod-active");
-      if (outer instanceof HTMLElement) outer.focus({ preventScroll: true });
-    }
+    this.#removed.abort();
+    pauseWhatMoves();
+    if (this.element.contains(document.activeElement)) this.#passFocusOn();
     this.element.remove();
+  }
+
+  /** To this question's view in its cell, or else to the cell, so that the keyboard goes on working. */
+  #passFocusOn() {
+    const { id } = this.#sheet;
+    const twin = isInSight(id) && document.querySelector(`.hitl-dialog[data-id="${id}"]:not(.hitl-tray *)`);
+    const next = twin
+      ? (twin.querySelector(`[name="${document.activeElement?.getAttribute("name")}"]`) ?? twin)
+      : (this.element.closest(".jp-Cell") ?? document.querySelector(".jp-Cell.jp-mod-active"));
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+    if (!twin) dropTrailingKeys();
   }
 
   /** @param {import("./types.js").Reply} reply */
   #send(reply) {
     this.#hint.textContent = "";
-    this.#sentAt = performance.now();
+    this.#sent = { reply, at: performance.now() };
     this.#link.send({ type: "reply", id: this.#sheet.id, ...reply });
+    if (this.#sheet.secret && reply.text) this.#draft.set({ text: "" });
     this.#tick();
   }
 
   /** @param {import("./types.js").Message} message */
   #received = (message) => {
     if (message.type === "outcome" && message.id === this.#sheet.id) {
-      this.#sentAt = null;
-      this.#hint.textContent = message.kind === "extended" ? "" : message.message;
+      // Only the kernel can tell that typed text names a critical option.
+      const unproven = message.kind === "needs_phrase" && this.#sent?.reply;
+      if (unproven) this.#draft.set({ unproven });
+      this.#hint.textContent = unproven || message.kind === "extended" ? "" : message.message;
+      this.#sent = null;
     }
     this.#tick();
   };
 
   #tick() {
     const { askedAt, deadline, words } = this.#sheet;
-    const waited = this.#sentAt === null ? null : performance.now() - this.#sentAt;
+    const waited = this.#sent && performance.now() - this.#sent.at;
     const overdue = waited !== null && waited > RESPONSE_MS;
     if (waited === null || overdue) this.element.removeAttribute("aria-busy");
     else this.element.setAttribute("aria-busy", "true");
-    setText(this.#trouble, overdue || this.#link.silent ? words.no_response : "");
-    // A kernel that has restarted keeps no deadline, and sends nothing on.
+    const trouble = this.#link.ended ? words.kernel_ended : words.no_response;
+    setText(this.#trouble, overdue || this.#link.silent ? trouble : "");
+    if (this.#link.ended) disable(this.element);
+    // A kernel that has gone keeps no deadline, and sends nothing on.
     this.element.toggleAttribute("data-silent", this.#link.silent);
     if (deadline === null) return;
     const left = Math.max(0, deadline - this.#link.now());
@@ -142,11 +160,6 @@ export class Dialog {
     this.#bar.style.width = `${Math.min(100, (100 * left) / (deadline - askedAt))}%`;
     this.element.toggleAttribute("data-urgent", left <= URGENT_S);
   }
-}
-
-/** A screen reader may speak again for any write. @param {Element} element @param {string} text */
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 /** @param {number} seconds */

@@ -1,3 +1,5 @@
+import { isStray } from "./strays.js";
+
 /**
  * Makes an element. Strings become text nodes, so a user's words are never markup.
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -23,15 +25,48 @@ export function h(tag, attributes = {}, ...children) {
 export function button(attributes, action, ...children) {
   const element = h("button", { type: "button", ...attributes }, ...children);
   element.addEventListener("click", (event) => {
-    // The second half of a double click could land on the next question.
-    if (event.detail < 2 && !element.closest("[aria-busy]")) action();
+    if (!isStray(event, element) && !element.closest("[aria-busy]")) action();
   });
   element.addEventListener("keydown", (event) => {
-    // So could a held key, and Shift+Enter means "run the next cell", not "yes".
+    // A held key is no decision, and Shift+Enter means "run the next cell", not "yes".
     const modified = event.repeat || event.shiftKey || event.ctrlKey || event.metaKey;
     if (event.key === "Enter" && modified) event.preventDefault();
   });
   return element;
+}
+
+/**
+ * The frame of a dialog or a review.
+ * @param {Record<string, string>} attributes
+ * @param {...Node} children
+ */
+export function panel(attributes, ...children) {
+  const element = h("section", { tabindex: "-1", [SUPPRESS]: "true", ...attributes }, ...children);
+  window.addEventListener("keydown", shareShortcuts, true);
+  return element;
+}
+
+const SUPPRESS = "data-lm-suppress-shortcuts";
+
+/**
+ * JupyterLab would take Enter, and "d d" would delete the cell. It gets Ctrl+S and its like.
+ * @param {KeyboardEvent} event
+ */
+function shareShortcuts({ target, key, ctrlKey, metaKey, altKey }) {
+  const edits = "acvxyz".includes(key?.toLowerCase());
+  const shared = (ctrlKey || metaKey) && !altKey && /^[a-z]$/i.test(key) && !edits;
+  if (target instanceof Element) target.closest("section.hitl-dialog")?.toggleAttribute(SUPPRESS, !shared);
+}
+
+/** For a panel whose kernel has ended. @param {HTMLElement} element */
+export function disable(element) {
+  element.toggleAttribute("data-ended", true);
+  for (const control of element.querySelectorAll("button, input")) control.toggleAttribute("disabled", true);
+}
+
+/** A screen reader may speak again for any write. @param {Element} element @param {string} text */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 /** @param {string} text @param {string} [kind] */

@@ -1,23 +1,12 @@
 // Brings a question into view when its cell is out of sight, cleared, or lost to a reload.
 
 import { Dialog } from "./dialog.js";
-import { button, h } from "./dom.js";
+import { h } from "./dom.js";
 import { isInSight } from "./sight.js";
-import { announce, tray } from "./tray.js";
+import { announce, countOpen, float } from "./tray.js";
 
 // Time for the inline dialog to be drawn first, and for a scroll to come to rest.
 const PATIENCE_MS = 1200;
-
-/** @param {Dialog} dialog @param {Record<string, string>} words */
-function addFold({ element, header }, words) {
-  const fold = button({ class: "hitl-button hitl-quiet", "aria-expanded": "true" }, toggle, words.minimise);
-  function toggle() {
-    const folded = element.toggleAttribute("data-folded");
-    fold.textContent = folded ? words.expand : words.minimise;
-    fold.setAttribute("aria-expanded", String(!folded));
-  }
-  header.append(fold);
-}
 
 /** @param {import("./types.js").Model} model @param {import("./link.js").Link} link @param {AbortSignal} signal */
 export function floatUnseen(model, link, signal) {
@@ -30,19 +19,17 @@ export function floatUnseen(model, link, signal) {
   const arrange = () => {
     for (const [id, question] of questions) {
       const sheet = sheets()[id];
-      // A kernel that restarted or was shut down can only fall silent.
       if (!sheet || link.silent || isInSight(id)) {
         question.dialog?.dispose();
         Object.assign(question, { seenAt: performance.now(), dialog: undefined });
         if (!sheet) questions.delete(id);
       } else if (!question.dialog && performance.now() - question.seenAt > PATIENCE_MS) {
         question.dialog = new Dialog(sheet, model.get("contexts")[id] ?? [], link);
-        addFold(question.dialog, sheet.words);
         // What holds up the run goes first.
-        question.dialog.element.style.order = sheet.blocking ? "-1" : "";
-        tray().append(question.dialog.element);
+        float(question.dialog, sheet.words, { first: sheet.blocking });
       }
     }
+    countOpen(link, link.silent || signal.aborted ? 0 : model.get("count"));
     clearTimeout(timer);
     if (questions.size) timer = setTimeout(arrange, 200);
   };

@@ -2,7 +2,8 @@
 
 import { button, h } from "./dom.js";
 import { ReviewPanel } from "./review.js";
-import { tray } from "./tray.js";
+import { pauseWhatMoves } from "./strays.js";
+import { float, tray } from "./tray.js";
 
 /** @param {import("./types.js").Model} model @param {import("./link.js").Link} link @param {AbortSignal} signal */
 export function welcomeBack(model, link, signal) {
@@ -15,8 +16,13 @@ export function welcomeBack(model, link, signal) {
     panel?.dispose();
     panel = undefined;
   };
+  const closeAll = () => {
+    notice?.remove();
+    closePanel();
+  };
 
   link.listeners.add((message) => {
+    if (message.type === "ended") closeAll();
     if (message.type !== "awaiting") return;
     notice?.remove();
     if (!message.text) return;
@@ -27,6 +33,7 @@ export function welcomeBack(model, link, signal) {
       button(quiet, () => link.send({ type: "open_review" }), message.open),
       button(quiet, () => notice?.remove(), message.close),
     );
+    pauseWhatMoves();
     tray().append(notice);
   });
 
@@ -36,12 +43,10 @@ export function welcomeBack(model, link, signal) {
     notice?.remove();
     if (panel) return panel.update(review);
     panel = new ReviewPanel(review, link);
-    panel.header.append(h("span", { class: "hitl-source" }), button(quiet, closePanel, review.words.close));
-    tray().append(panel.element);
+    panel.header.append(h("span", { class: "hitl-source" }));
+    float(panel, review.words, { asked: true });
+    panel.header.append(button(quiet, closePanel, review.words.close));
   });
 
-  signal.addEventListener("abort", () => {
-    notice?.remove();
-    closePanel();
-  });
+  signal.addEventListener("abort", closeAll);
 }

@@ -1,11 +1,16 @@
 // The view in the cell's output: the dialog, and then its receipt.
 
 import { Dialog } from "./dialog.js";
-import { Link } from "./link.js";
 import { watch } from "./sight.js";
+import { pauseWhatMoves } from "./strays.js";
 
-/** @param {import("./types.js").Model} model @param {HTMLElement} host @returns {() => void} */
-export function drawInline(model, host) {
+/**
+ * @param {import("./types.js").Model} model
+ * @param {import("./link.js").Link} link
+ * @param {HTMLElement} host
+ * @param {AbortSignal} signal
+ */
+export function drawInline(model, link, host, signal) {
   let dispose = () => {};
   const showReceipt = () => {
     dispose();
@@ -13,19 +18,16 @@ export function drawInline(model, host) {
     host.innerHTML = model.get("receipt");
   };
   model.on("change:receipt", showReceipt);
-  if (model.get("receipt")) {
-    showReceipt();
-    return dispose;
-  }
-  const link = new Link(model);
+  if (model.get("receipt")) return showReceipt();
   const dialog = new Dialog(model.get("sheet"), model.get("context"), link);
   const unwatch = watch(dialog.element, model.get("sheet").id);
   dispose = () => {
     unwatch();
     dialog.dispose();
   };
+  signal.addEventListener("abort", dispose);
   model.on("change:sheet", () => model.get("receipt") || dialog.update(model.get("sheet")));
+  pauseWhatMoves();
   host.append(dialog.element);
   link.send({ type: "drawn", hello: true });
-  return dispose;
 }

@@ -1,5 +1,9 @@
 // A widget's line to the kernel, and what the pings on it tell: its time, and that it lives.
 
+import { whenKernelEnds } from "./lab.js";
+
+/** How long a reply may go without a response before the person is told. */
+export const RESPONSE_MS = 4000;
 // Several pings' worth.
 const SILENCE_MS = 9000;
 
@@ -9,10 +13,17 @@ export class Link {
   #heardAt = performance.now();
   /** @type {Set<(message: import("./types.js").Message) => void>} */
   listeners = new Set();
+  /** Known for certain, unlike silence, which may be a kernel that is busy in native code. */
+  ended = false;
 
-  /** @param {import("./types.js").Model} model */
-  constructor(model) {
+  /** @param {import("./types.js").Model} model @param {AbortSignal} signal */
+  constructor(model, signal) {
     this.#model = model;
+    const end = () => {
+      this.ended = true;
+      for (const listener of this.listeners) listener({ type: "ended" });
+    };
+    whenKernelEnds(model, end, signal);
     model.on("msg:custom", (/** @type {import("./types.js").Message} */ message) => {
       this.expect();
       if (message.type === "ping") this.#skew = message.now - Date.now() / 1000;
@@ -31,11 +42,12 @@ export class Link {
   }
 
   get silent() {
-    return performance.now() - this.#heardAt > SILENCE_MS;
+    return this.ended || performance.now() - this.#heardAt > SILENCE_MS;
   }
 
   /** @param {Record<string, unknown>} message */
   send(message) {
+    if (this.ended) return;
     try {
       // Not save_changes, which waits for the kernel to be idle.
       this.#model.send(message);

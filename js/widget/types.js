@@ -65,6 +65,7 @@
  * @property {string} when
  * @property {string} text
  * @property {string} value
+ * @property {string} struck The value that was overturned.
  * @property {boolean} awaits
  * @property {Block[]} context
  * @property {string[]} facts
@@ -79,6 +80,9 @@
 
 /**
  * @typedef {{type: "ping", now: number}
+ *   | {type: "ended"}
+ *   | {type: "output", cell: string | null, fresh: boolean, data: Record<string, unknown>,
+ *      metadata: Record<string, {id: string, open: boolean}>}
  *   | {type: "awaiting", text: string, open: string, close: string}
  *   | {type: "outcome", id: string, kind: string, message: string}} Message
  */
@@ -86,7 +90,7 @@
 /**
  * @typedef {import("@anywidget/types").AnyModel<{
  *   sheet: Sheet, context: Block[], receipt: string, review: Review | undefined,
- *   sheets: Record<string, Sheet> | undefined, contexts: Record<string, Block[]>,
+ *   sheets: Record<string, Sheet> | undefined, contexts: Record<string, Block[]>, count: number,
  * }>} Model
  */
 

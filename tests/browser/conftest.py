@@ -6,7 +6,7 @@ from support.lab import Notebook, Server
 
 @pytest.fixture
 def pages(browser):
-    context = browser.new_context(viewport={"width": 1200, "height": 900})
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
     yield context
     context.close()
 

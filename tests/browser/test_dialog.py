@@ -5,17 +5,13 @@ import sys
 
 import pytest
 from playwright.sync_api import expect
-from support.lab import Notebook, screenshot
+from support.lab import Notebook, button, screenshot
 from support.processes import OLDEST_PYTHON
 from support.waiting import until
 
 import hitl_jupyter as hitl
 
 LOAD = "%load_ext hitl_jupyter\nimport hitl_jupyter as hitl"
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
 
 
 def brightness(locator, css):
@@ -144,9 +140,10 @@ def test_every_kind_of_question_works_by_keyboard_and_in_chinese(open_notebook):
 @pytest.mark.parametrize(
     "python", [OLDEST_PYTHON, sys.executable], ids=["ipykernel6", "ipykernel7"]
 )
-def test_a_question_survives_a_reload(open_notebook, project, python):
+def test_a_question_survives_a_reload_and_its_answer_is_saved(open_notebook, project, python):
     book = open_notebook(
-        LOAD,
+        # As on a slow link or a busy machine, the page gives up waiting for all the states at once.
+        f"{LOAD}\nimport ipywidgets\nipywidgets.Widget._handle_control_comm_msg = lambda _: None",
         "first = hitl.ask('Before the reload?', ['a', 'b'], default='a', timeout='10m')",
         "second = hitl.ask('After the reload?', ['c', 'd'])",
         "open('result.txt', 'w').write(first + second)",
@@ -154,14 +151,22 @@ def test_a_question_survives_a_reload(open_notebook, project, python):
     )
     book.run_all()
     expect(book.inline).to_be_visible()
-    book.page.on("dialog", lambda prompt: prompt.accept())
-    book.page.reload()
-    expect(book.floating).to_contain_text(re.compile(r"Before the reload\?.*in 9:\d\d"))
+    # A widget in the file would read "model not found" once its kernel had gone.
+    assert "widget" not in str(book.save(project / "work.ipynb", "Decision needed").cells[1])
+    book.reload()
+    expect(book.inline).to_contain_text(re.compile(r"Before the reload\?.*in \d:\d\d"))
+    expect(button(book.page, "Python 3 | Idle")).to_have_count(0)
     screenshot(book.page, "after-reload")
-    button(book.floating, "b").click()
-    button(book.dialog("After the reload?"), "c").click()
+    button(book.inline, "b").click()
+    button(book.floating.filter(has_text="After the reload?"), "c").click()
     until(lambda: (path := project / "result.txt").exists() and path.read_text() == "bc")
     expect(book.page.locator(".hitl-dialog")).to_have_count(0)
+    expect(book.receipts).to_have_text([re.compile("Before.* → b"), re.compile("After.* → c")])
+    saved = book.await_kernel().save(project / "work.ipynb", "Answered: c")
+    for cell, words in zip(saved.cells[1:], ("Answered: b", "Answered: c"), strict=False):
+        (output,) = cell.outputs
+        assert words in output.data["text/plain"]
+        assert "widget" not in str(output)
 
 
 def test_it_floats_while_its_cell_is_out_of_sight_and_goes_with_its_kernel(open_notebook):
@@ -197,7 +202,9 @@ def test_notebook_7(open_notebook):
     expect(book.output(3)).to_be_empty()
 
 
-def test_closing_the_page_escalates_and_the_log_has_what_was_missed(phone, open_notebook, pages):
+def test_closing_the_page_escalates_and_the_log_has_what_was_missed(
+    phone, open_notebook, pages, project
+):
     book = open_notebook(
         LOAD,
         "hitl.ask('Gone?', ['a', 'b'], timeout='1h')\n"
@@ -205,15 +212,18 @@ def test_closing_the_page_escalates_and_the_log_has_what_was_missed(phone, open_
     )
     book.run_all()
     expect(book.inline).to_contain_text("Follows you to Feishu if you are away.")
+    book.save(project / "work.ipynb", "Decision needed")
     url = book.page.url
     book.page.close()
     phone.press(phone.wait_card("Gone?", timeout=60), "a")
     until(lambda: [d.status for d in hitl.decisions()] == ["answered", "provisional"])
 
     book = Notebook(pages.new_page(), url).await_kernel()
+    expect(book.receipts).to_have_text([re.compile(r"Answered Gone\? → aIn Feishu")])
     book.cells.first.locator(".cm-content").fill("%hitl log")
     book.page.keyboard.press("Control+Enter")
     expect(book.output(0).get_by_role("row", name="Asleep?")).to_contain_text("provisional")
+    book.save(project / "work.ipynb", "Answered: a")
 
 
 def test_buttons_without_their_question_float_and_a_dead_kernels_countdown_goes(open_notebook):
@@ -236,8 +246,8 @@ def test_buttons_without_their_question_float_and_a_dead_kernels_countdown_goes(
     expect(book.floating).to_contain_text("Which?")
 
     question.scroll_into_view_if_needed()
-    book.menu("Kernel", "Restart Kernel…")
-    book.page.get_by_role("button", name=re.compile("Confirm Kernel Restart|^Restart$")).click()
-    expect(book.inline).to_contain_text("The kernel has not responded")
+    book.restart()
+    expect(book.inline).to_contain_text("it was restarted or shut down")
+    expect(book.inline.locator("button:enabled")).to_have_count(0)
     expect(book.inline.get_by_role("timer")).to_be_hidden()
     screenshot(book.page, "dialog-dead")

@@ -22,9 +22,7 @@ def test_checkpoints_are_deleted_only_after_the_phrase(open_notebook, project):
     expect(dialog).to_contain_text("2 files, 1.0 MB")
     expect(dialog.locator("mark")).to_have_text(re.compile("!rm -rf"))
     screenshot(book.page, "guard-light")
-    book.page.emulate_media(color_scheme="dark")
-    expect(book.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
-    expect(book.page.locator("#jupyterlab-splash")).to_have_count(0)
+    book.theme("dark")
     screenshot(book.page, "guard-dark")
 
     dialog.get_by_role("button", name="Approve", exact=True).click()

@@ -19,8 +19,7 @@ def test_a_night_a_restart_and_an_overturn(pages, run, project, tmp_path_factory
     book.menu("Kernel", "Restart Kernel and Clear Outputs of All Cells…")
     book.page.get_by_role("button", name="Confirm Kernel Restart").click()
     expect(review).to_have_count(0)
-    book.await_kernel().cells.last.locator(".cm-content").click()
-    book.page.keyboard.press("Control+Enter")
+    book.await_kernel().run(-1)
 
     prune = review.get_by_role("listitem", name="Prune which trials?")
     expect(prune).to_contain_text("Nobody answered, so the default was used")
@@ -37,9 +36,8 @@ def test_a_night_a_restart_and_an_overturn(pages, run, project, tmp_path_factory
     expect(prune.locator(".hitl-rerun code")).to_have_count(4)
     expect(prune).to_contain_text("an estimate from the source")
     expect(review).to_contain_text("1 decision awaits your review.")
-    book.page.emulate_media(color_scheme="dark")
-    expect(book.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
-    expect(book.page.locator("#jupyterlab-splash")).to_have_count(0)
+    expect(prune.locator(".hitl-label del")).to_be_visible()
+    book.theme("dark")
     screenshot(review, "review-overturned")
     decision = hitl.decisions()[0]
     assert (len(decision.value), len(decision.review["value"])) == (3, 1)

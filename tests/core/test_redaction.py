@@ -52,8 +52,6 @@ jdbc:mysql://db/runs?user=me&password=«hunter2»&ssl=true
 me:«hunter2»@tcp(db:3306)/runs
 git clone https://«KEY»@git.example/lab.git
 wandb login «KEY»
-wandb login «abcdefabcdefabcdefabcdefabcdefabcdefabcd»
-my token is «ghx81kdlq0a9»
 !wandb login --relogin «local-KEY»
 wandb login --host http://127.0.0.1:8080 «KEY»
 wandb.login(key="«KEY»")

@@ -23,7 +23,10 @@ _SETTINGS = {
 
 
 class Server:
-    """Serves a folder. Its kernels get the environment as it is now."""
+    """Serves a folder. Its kernels get the environment as it is now.
+
+    Server and kernel share a Python, since a widget draws only with its own release's extension.
+    """
 
     def __init__(self, run, folder, scratch, python=sys.executable):
         self.folder = folder
@@ -40,7 +43,7 @@ class Server:
             "JUPYTERLAB_WORKSPACES_DIR": str(scratch / "workspaces"),
         }
         self.process = run.start(
-            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *(str(python), "-m", "jupyterlab", "--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", "--port=0", "--ServerApp.port_retries=0"),
             f"--ServerApp.root_dir={folder}",
             env=environment,
@@ -81,6 +84,7 @@ class Notebook:
         page.on(
             "pageerror", lambda error: "hitl/" in str(error.stack) and self.errors.append(error)
         )
+        page.on("dialog", lambda prompt: prompt.accept())  # "Leave this page?"
         self.inline = page.locator(".jp-Notebook .hitl-dialog")
         self.floating = page.locator(".hitl-tray .hitl-dialog")
         self.receipts = page.locator(".jp-Notebook .hitl-receipt:not(.hitl-pending)")
@@ -128,6 +132,45 @@ class Notebook:
 
         until(arrived, timeout=120)
 
+    def run(self, index):
+        self.cells.nth(index).locator(".cm-content").click()
+        self.page.keyboard.press("Control+Enter")
+
+    def restart(self):
+        self.menu("Kernel", "Restart Kernel…")
+        self.page.get_by_role("button", name=re.compile("Confirm Kernel Restart|^Restart$")).click()
+
+    def reload(self):
+        self.page.reload()
+        self.cells.first.wait_for()
+
+    @contextlib.contextmanager
+    def time_stopped(self):
+        """Holds the page's animation clock, so that "0.3 s later" does not depend on the load."""
+        clock = self.page.context.new_cdp_session(self.page)
+        self.page.wait_for_function(
+            "!document.getAnimations().some(a => a.effect.target.closest('.hitl-dialog'))"
+        )
+        clock.send("Animation.setPlaybackRate", {"playbackRate": 0})
+        yield
+        clock.send("Animation.setPlaybackRate", {"playbackRate": 1})
+
+    def stray_click(self, target):
+        """Within `time_stopped`: a click where the target now is, 0.3 s after it came there."""
+        target.scroll_into_view_if_needed()
+        self.page.evaluate("""async () => {
+            await new Promise(requestAnimationFrame);
+            for (const animation of document.getAnimations()) animation.currentTime = 300;
+        }""")
+        box = target.bounding_box()
+        self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def theme(self, scheme):
+        self.page.emulate_media(color_scheme=scheme)
+        light = json.dumps(scheme == "light")
+        expect(self.page.locator("body")).to_have_attribute("data-jp-theme-light", light)
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
     def save(self, path, containing):
         def saved():
             self.page.keyboard.press("Control+s")
@@ -135,6 +178,10 @@ class Notebook:
 
         until(saved)
         return nbformat.read(path, 4)
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
 
 
 def contrast(text):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ..._core import times
 from ..._core.errors import UsageError
 from ..._core.model import Json
-from ..._core.replies import plain
 from .. import danger
 from ..danger import Danger
 from ..fields import Fields, as_list, as_text
@@ -95,7 +94,7 @@ def parse(data: Json) -> Blocker:
         _ways(options, whole),
         request.text("default_option"),
         _timeout(request.text("timeout_minutes")),
-        plain(request.text("urgency")) or _urgency(needs),
+        request.text("urgency").lower() or _urgency(needs),
         "\n".join(filter(None, fallbacks)),
         needed,
         whole,
@@ -108,7 +107,7 @@ def _need(need: Fields) -> str:
 
 def _urgency(needs: list[Fields]) -> str:
     """One need that waits is enough for the request to wait."""
-    stated = [plain(need.text("urgency")) or "blocker" for need in needs]
+    stated = [need.text("urgency").lower() or "blocker" for need in needs]
     return stated[0] if stated and set(stated) <= set(NOTICES) else "blocker"
 
 

@@ -16,6 +16,16 @@ WORDS = {
         "The kernel has not responded. It may be busy in native code, or gone.",
         "内核没有响应。它可能正忙于原生代码，或已退出。",
     ),
+    "kernel_ended": (
+        "The kernel has not responded since it was restarted or shut down. Run this cell again.",
+        "内核已重启或关闭，不会再响应。请重新运行此单元格。",
+    ),
+    "open_count": ("{count} questions are open", "有 {count} 个问题待回答"),
+    "ticked": ("{count} selected", "已选 {count} 项"),
+    "ticked_hidden": (
+        "{count} selected, with {hidden} hidden by the filter",
+        "已选 {count} 项，其中 {hidden} 项被筛选隐藏",
+    ),
     # The review
     "confirm_block": ("Confirm the stop", "确认停止"),
     "review_title": ("Review", "复核"),
@@ -66,11 +76,6 @@ WORDS = {
     "log_empty": ("No decisions.", "没有任何决定。"),
     "log_last": ("The last {shown} of {count}.", "共 {count} 条，仅显示最近 {shown} 条。"),
     "log_undelivered": ("undelivered", "未送达"),
-    "log_by_human": ("human", "人"),
-    "log_by_default": ("default", "默认值"),
-    "log_by_arena": ("arena", "模型评审团"),
-    "log_by_replay": ("replay", "重放"),
-    "log_by_script": ("script", "脚本"),
     # The report
     "report_title": ("Run {run}", "运行 {run}"),
     "report_origin": ("{source} on {host}", "{host} 上的 {source}"),
