@@ -177,7 +177,7 @@ class Asking:
                 return replace(question, note=say(language, "once_corrected", **words))
             why = f"{say(language, 'why_corrected', time=when)} {review.note or ''}".strip()
             return replace(question, default=answer, why=why, correction_of=correction.id)
-        if past.previous is None or past.previous.answer is None:
+        if past.previous is None or past.previous.answer is None or past.text != question.text:
             return question
         key = "previous" if past.previous.decided_by == "human" else "previous_provisional"
         note = say(language, key, label=past.previous.answer.label, time=wall(past.previous.at))

@@ -18,7 +18,12 @@ def for_this_thread(shell: Any) -> Callable[[], bool]:
     if threading.current_thread() is main:
         return lambda: False
 
+    loop, waking = getattr(getattr(shell, "kernel", None), "io_loop", None), threading.Lock()
+
     def is_interrupted() -> bool:
+        # In an `await` cell the kernel acts on Ctrl-C only when its loop next wakes.
+        if loop is not None and waking.acquire(blocking=False):
+            loop.add_callback(waking.release)
         error: Any = sys._current_exceptions().get(main.ident or 0)
         error = error[1] if isinstance(error, tuple) else error  # before Python 3.12
         # A script that has ended waits for its threads too.

@@ -8,6 +8,7 @@ import os
 import shlex
 import socket
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ _RUNNERS = {"papermill", "jupyter-execute", "execute", "jupyter-nbconvert", "nbc
 _SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish"}
 # Set by the `hitl` command, whose arguments hold the question's context.
 is_command = False
+Process = tuple[list[str], Path]  # its arguments, and its working folder
 
 
 def notebook_path(shell: Any) -> Path | None:
@@ -40,10 +42,10 @@ def origin(shell: Any, notebook: Path | None, root: Path, user: str | None, now:
 
     words, script = [], ""
     if shell is not None:
-        path = _run_by_parent() or notebook_path(shell) or notebook
+        path = _run_by(next(_ancestors(), ([], Path()))) or notebook_path(shell) or notebook
         words = ["papermill", path.name, f"{path.stem}-replayed.ipynb"] if path else []
     elif is_command:
-        path, script = _shell_script(), "hitl"
+        path, script = _caller()
     elif sys.argv[:1] in (["-c"], ["-"], [""], []):  # the code is not the log's to keep
         digest = hashlib.sha256(os.fsencode(shlex.join(sys.orig_argv[1:]))).hexdigest()
         path, script = None, f"-c {digest[:12]}" if sys.argv[:1] == ["-c"] else ""
@@ -61,19 +63,17 @@ def origin(shell: Any, notebook: Path | None, root: Path, user: str | None, now:
     )
 
 
-def _parent() -> tuple[list[str], Path]:
-    """Its arguments, and its working folder."""
+def _ancestors() -> Iterator[Process]:
     import psutil
 
     with contextlib.suppress(psutil.Error):
-        if parent := psutil.Process().parent():
-            return parent.cmdline(), Path(parent.cwd())
-    return [], Path()
+        for parent in psutil.Process().parents():
+            yield parent.cmdline(), Path(parent.cwd())
 
 
-def _run_by_parent() -> Path | None:
+def _run_by(parent: Process) -> Path | None:
     """papermill and nbclient do not tell the kernel which notebook they run."""
-    words, folder = _parent()
+    words, folder = parent
     runners = _RUNNERS & {Path(word).stem for word in words[:4]}
     # Not the value of a flag, as in papermill's `-p NAME VALUE`.
     given = [
@@ -86,11 +86,23 @@ def _run_by_parent() -> Path | None:
     return given[0] if runners and given and ("papermill" in runners or len(given) == 1) else None
 
 
-def _shell_script() -> Path | None:
-    words, folder = _parent()
-    if not words or Path(words[0]).name not in _SHELLS or "-c" in words:
-        return None
-    return next((folder / word for word in words[1:] if not word.startswith("-")), None)
+def _caller() -> tuple[Path | None, str]:
+    """The script or notebook that ran the `hitl` command, or else a name for what did."""
+    from ._log import files
+
+    ancestors = _ancestors()
+    for words, folder in ancestors:  # past any `timeout`, `srun` or `sh -c`
+        program = Path(words[0]).name.lstrip("-") if words else ""
+        if any("ipykernel" in word for word in words[:4]):
+            return _run_by(next(ancestors, ([], folder))) or notebook_path(None), ""
+        if (program in _SHELLS or program.startswith("python")) and not {"-c", "-m"} & set(
+            words[:3]
+        ):
+            if script := next((w for w in words[1:] if files.exists(folder / w)), None):
+                return folder / script, ""
+            if program in _SHELLS:  # someone typed it
+                break
+    return None, "hitl"
 
 
 def _without_secrets(arguments: list[str]) -> list[str]:

@@ -142,7 +142,7 @@ class Request:
     def _noes(self) -> set[int]:
         """The options that must be false, or `if ask("Wipe?", ["yes", "no"]):` would wipe."""
         names = [{label_of(option.value), label_of(option.label or "")} for option in self.options]
-        return replies.noes(names)
+        return replies.noes(names, self.text)
 
     def _check_plain_arguments(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():

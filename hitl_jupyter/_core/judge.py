@@ -41,7 +41,7 @@ def read(state: State, reply: Reply) -> tuple[Answer, Reply]:
     if reading is None:
         return answer, reply
     # No reader can be sure that the words around a yes leave it a yes. `--reason` says they do.
-    qualified = reply.channel != "cli" and replies.sets_a_condition(reply.reasoning or "")
+    qualified = reply.channel != "cli" and replies.qualifies(reply.reasoning or "")
     if _gives_leave(question, answer) and (qualified or not reading.is_plain):
         raise NotAnAnswer(f"{say(language, 'hint_plain')} {hint(question, reply)}")
     reasoning = "\n".join(filter(None, [reading.reason, reply.reasoning]))

@@ -175,7 +175,9 @@ def _from_now_on(state: State) -> str:
     if not (review and review.answer and review.verdict == "overturned" and decision):
         return ""
     inherits = question.default and question.may_inherit(review.answer) and not question.withheld
-    if not inherits or question.fallback == "block" or decision.decided_by in ("script", "replay"):
+    if not (inherits and question.origin.user):  # an earlier release did not say whose it was
+        return ""
+    if question.fallback == "block" or decision.decided_by in ("script", "replay"):
         return ""
     return say(question.language, "taken_later" if question.origin.script else "taken_in_this_run")
 
@@ -191,7 +193,7 @@ def command(question: Question) -> str:
     elif question.multiple:
         value = "none"
     else:
-        noes = replies.noes([{choice.label} for choice in question.choices])
+        noes = replies.noes([{choice.label} for choice in question.choices], question.text)
         mild = (i for i, c in enumerate(question.choices) if not c.is_final)
         value = "".join(_short_names(question, [*noes, *mild][:1])) or "VALUE"
     return f"hitl answer {question.id} {shlex.quote(value)}"

@@ -37,6 +37,7 @@ _PLACES = (
     r"""(://[^\s:/"]{0,200}:)(?!\d+[/?#])(?:(?!://)[^\s"])+(?=@(?!sha256))""",
     rf"(https?://){_RANDOM}{{24,}}(?=@)",
     r"(?<!\w)(\w{1,64}:)\S{1,100}(?=@(?:tcp|unix)\()",
+    r"(?i)(\bcookie: *)(?=[\w-]{1,80}=)[^\n\"']+",
     r"(?i)(\bauthorization\W{1,4}(?:bearer|basic|token) +|\bbearer +(?=[\w.~+/-]*[\d=]))"
     r"[\w.~+/=-]{8,}",
     rf"(\b(?:wandb|swanlab|comet|vault) login +(?:(?:--host \S{{1,200}}|-[\w-]{{1,20}}) +){{0,4}}"

@@ -17,15 +17,17 @@ def append(
     line = {"v": codec.VERSION, "event": event, "id": question.id, "at": to_iso(at), **fields}
     if question.private:
         files.append(run.private_journal(writer), files.encode(line))
-        line = _outline(line, question)
+        line = outline(line, question)
     files.append(run.journal(writer), files.encode(line), mode=files.READABLE)
 
 
-def _outline(line: dict[str, Json], question: Question) -> dict[str, Json]:
+def outline(line: dict[str, Json], question: Question) -> dict[str, Json]:
     """No more than the phone is told."""
     blanks: dict[str, Json] = {"reasoning": None, "note": None, "value": None}
-    blanks |= {"summary": "", "opinions": [], "pick": None}
+    blanks |= {"summary": "", "opinions": [], "pick": None, "backup": None}
     line = line | {name: blank for name, blank in blanks.items() if name in line}
+    if line.get("not_run"):  # it may name files
+        line["not_run"] = say(question.language, "withheld_cause")
     is_yes_or_no = question.kind == "confirm"
     if line.get("answer") and not is_yes_or_no:
         line["answer"] = {"value": None, "label": say(question.language, "withheld"), "picks": []}

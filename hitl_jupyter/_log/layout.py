@@ -82,10 +82,10 @@ class RunFolder:
     def private_journal(self, writer: str) -> Path:
         return self.path / f"{writer}.private"
 
-    def journals(self, *, private: bool = True) -> list[Path]:
+    def journals(self) -> list[Path]:
         """The private ones first, where they are this user's."""
         paths = [self.path / name for name in files.names(self.path)]
-        own = [p for p in paths if private and p.suffix == ".private" and os.access(p, os.R_OK)]
+        own = [p for p in paths if p.suffix == ".private" and os.access(p, os.R_OK)]
         return own + [path for path in paths if path.suffix == ".jsonl"]
 
     def posting(self, question_id: str) -> Path:

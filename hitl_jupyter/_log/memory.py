@@ -1,6 +1,6 @@
 """What was last decided under each key, kept apart so that asking need not read the log.
 
-Each user's notebook or script has a memory of its own.
+Each user's notebook or script has a memory of its own, and another for its private questions.
 """
 
 import contextlib
@@ -35,6 +35,7 @@ class Correction:
 class Memory:
     previous: Decision | None = None
     corrections: tuple[Correction, ...] = ()  # oldest first
+    text: str = ""  # what `previous` answered
 
 
 def recall(root: Path, question: Question) -> Memory:
@@ -45,7 +46,7 @@ def recall(root: Path, question: Question) -> Memory:
             for c in stored["corrections"]
         )
         previous = stored["previous"] and codec.load_decision(stored["previous"])
-        return Memory(previous, tuple(corrections))
+        return Memory(previous, tuple(corrections), stored["text"])
     except (AttributeError, KeyError, TypeError, ValueError):
         return Memory()
 
@@ -65,7 +66,8 @@ def note(root: Path, state: State) -> None:
     previous = after.previous and codec.dump_result(after.previous)
     with contextlib.suppress(OSError):
         files.replace(
-            _path(root, state.question), {"previous": previous, "corrections": corrections}
+            _path(root, state.question),
+            {"previous": previous, "corrections": corrections, "text": after.text},
         )
 
 
@@ -75,7 +77,8 @@ def _updated(memory: Memory, state: State, decision: Decision) -> Memory:
     if review is None:
         if decision.answer is None:
             return memory
-        return Memory(decision, others if decision.decided_by == "human" else memory.corrections)
+        kept = others if decision.decided_by == "human" else memory.corrections
+        return Memory(decision, kept, question.text)
     if review.verdict != "overturned":
         kept = tuple(each for each in memory.corrections if each.id != question.id)
         return replace(memory, corrections=kept)
@@ -90,5 +93,5 @@ def _updated(memory: Memory, state: State, decision: Decision) -> Memory:
 def _path(root: Path, question: Question) -> Path:
     # Where the notebook cannot be named, only the same run is sure to be the same code.
     origin = question.origin
-    owner = repr([origin.user, origin.script or question.run, question.key])
+    owner = repr([origin.user, origin.script or question.run, question.key, question.private])
     return layout.memories(root) / hashlib.sha256(owner.encode()).hexdigest()[:32]

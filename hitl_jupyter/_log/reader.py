@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .._core.model import Advice, Answer, Decision, Delivery, Json, Question, State
 from . import claims, codec, files, layout, lease, moves
+from .journal import outline
 from .layout import RunFolder
 
 Warn = Callable[[str], None]
@@ -34,7 +35,7 @@ class Entry:
 def entries(roots: Iterable[Path], warn: Warn, *, private: bool = True) -> list[Entry]:
     """Every question in these log folders, oldest first. Without `private`, as git has them."""
     runs = [run for root in roots for run in layout.runs(root)]
-    found = _fold(((run, path) for run in runs for path in run.journals(private=private)), warn)
+    found = _fold(((run, path) for run in runs for path in run.journals()), warn, private=private)
     takers: dict[str, list[str]] = {}
     for state in (entry.state for entry in found if entry.state.question.correction_of):
         if state.used or (state.decision and state.decision.decided_by == "default"):
@@ -97,16 +98,24 @@ def with_context(entry: Entry) -> Entry:
 
 
 def _fold(
-    journals: Iterable[tuple[RunFolder, Path]], warn: Warn, only: str | None = None
+    journals: Iterable[tuple[RunFolder, Path]],
+    warn: Warn,
+    only: str | None = None,
+    *,
+    private: bool = True,
 ) -> list[Entry]:
     states: dict[str, State] = {}
     homes: dict[str, RunFolder] = {}
     early: list[tuple[RunFolder, str, Json]] = []  # another process's journal may be read first
     whole: set[str] = set()  # private questions whose outlines are not needed
 
+    def shown(line: Json, question: Question) -> Json:
+        return line if private or not question.private else outline(line, question)
+
     def take(place: str, line: Json) -> None:
         try:
-            states[line["id"]] = _apply(states[line["id"]], line)
+            state = states[line["id"]]
+            states[line["id"]] = _apply(state, shown(line, state.question))
         except _DAMAGE:
             warn(f"{place}: skipped a damaged line.")
 
@@ -118,7 +127,10 @@ def _fold(
                 if path.suffix == ".private":
                     whole.add(line["id"])
                 try:
-                    states.setdefault(line["id"], _asked(line["question"]))
+                    state = _asked(line["question"])
+                    if (lesser := shown(line, state.question)) is not line:
+                        state = _asked(lesser["question"])
+                    states.setdefault(line["id"], state)
                     homes[line["id"]] = run
                 except _DAMAGE:
                     warn(f"{place}: skipped a damaged line.")

@@ -131,7 +131,8 @@ class KernelFront(Front):
         if (desk := self._runtime.started_desk) is None:
             return
         # Ctrl-C reaches only the main thread, and a worker may be the one that waits.
-        if isinstance(getattr(result, "error_in_exec", None), KeyboardInterrupt | CancelledError):
+        # An `await` cell that was interrupted has no result at all.
+        if result is None or isinstance(result.error_in_exec, KeyboardInterrupt | CancelledError):
             for ticket in desk.open_tickets:
                 if ticket.blocks_cell == self._cell_runs:
                     desk.cancel(ticket, "Interrupted.")

@@ -66,6 +66,7 @@ aws configure set aws_secret_access_key «wJalrXUtnFEMI/K7MDENG»
 machine api.example login me password «KEY»
 Authorization: Bearer «opensesame»
 Authorization: token «KEY»
+Cookie: «session=abc123; theme=dark»
 «sk-abcdefghijklmnopqrstuvwxyz»
 «sk-proj-thisisaverysecretkeyvalue»
 «sk-learn-KEY»

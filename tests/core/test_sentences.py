@@ -87,6 +87,7 @@ EXPLAINED = [
     (SPIKE, "rollback", "the loss spiked, so rollback", "the loss spiked"),
     (SPIKE, "carry on", "carry on, it’s not a large jump", "it’s not a large jump"),
     (SPIKE, "stop and inspect", "stop and inspect (a 30% fall is odd)", "a 30% fall is odd"),
+    (OPTIMISERS, "sgd", "sgd instead of adam", "instead of adam"),
     (OPTIMISERS, "adam", "adam, it worked before", "it worked before"),
     (FILES, ["epoch_2.pt", "epoch_4.pt"], "2, 4, they are the best", "they are the best"),
     (FILES, [], "none, they all look fine", "they all look fine"),
@@ -136,7 +137,10 @@ DOUBTFUL = [
     (CONFIRM, "yes, but not the logs | yes, the backup is done | 1 | no problem | no, go ahead"),
     ({**CONFIRM, "text": "Stop the run?"}, "continue | stop | 继续"),
     ({**CONFIRM, "default": True}, "the recommended"),
-    ({"options": ["yes", "no"]}, "yes, it is what Ann wanted"),
+    ({"options": ["yes", "no"]}, "yes, it is what Ann wanted | no, go ahead | I guess yes"),
+    (OPTIMISERS, "sgd, less stable | sgd, the others are better | sgd, good luck with that"),
+    (OPTIMISERS, "sgd, best avoided | sgd, rarely works | Adam, you know best | sgd，其他的更稳"),
+    (SPIKE, "rollback, the checkpoint is broken | rollback, failed"),
     (EPOCHS, "30 or 40 | 30, 40 | 30 - 40 | 30 is too many | 30 more | 30 steps | 10³ | 30k"),
     (EPOCHS, "30, maybe 40 | 30, 40 is fine too | 30 if it still falls | at most 30"),
 ]
@@ -226,6 +230,7 @@ def test_only_a_plain_approval_approves(before, other, after):
     text = "".join([*map("".join, before), other, *map("".join, after)])
     for arguments in (CONFIRM, {**CONFIRM, "default": True, "reversible": True}):
         assert read(arguments, text) is not True
+    assert text == "1" or read({"options": ["yes", "no"]}, text) != "yes"
 
 
 PIECES = st.sampled_from([*"1.,( e-_:a就!", "yes", "use ", "2e-5", "\u0301\u0316"])

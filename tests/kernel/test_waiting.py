@@ -76,13 +76,15 @@ def test_an_interrupt_cancels_the_question_and_closes_the_card(phone, start_kern
             "import asyncio\nawait asyncio.sleep(0)\nhitl.confirm(text)",
             "from concurrent.futures import ThreadPoolExecutor as P\n"
             "P().submit(hitl.confirm, text).result()",
+            "await asyncio.to_thread(hitl.confirm, text)",
             "with P() as pool: pool.submit(hitl.confirm, text).result()",
         ]
     ):
         asking, later = kernel.send(f"text = 'Go {number}?'\n{code}"), kernel.send("print('ran')")
         card = phone.wait_card(f"Go {number}?")
         kernel.manager.interrupt_kernel()
-        assert kernel.finish(asking).reply["ename"] == "KeyboardInterrupt"
+        raised = "CancelledError" if "to_thread" in code else "KeyboardInterrupt"
+        assert kernel.finish(asking).reply["ename"] == raised
         assert kernel.finish(later).status == "aborted"
         assert hitl.decisions()[-1].status == "cancelled"
         assert "Cancelled" in asking.displays[0]["text/plain"]

@@ -58,6 +58,13 @@ def test_a_value_keeps_all_its_lines_and_may_look_like_an_id():
     typed = "DECISION: gpt35-16 with batch 8\n  and no warmup\n\nREASONING: it\nfits\n"
     value = "gpt35-16 with batch 8\n  and no warmup"
     assert answers((HEADING + typed).encode()) == [("bcdfg-1", value, "it\nfits")]
+    for value in (
+        "import os\n# the seed\nseed=1",
+        "todo\n- [ ] clean\n- [x] train",
+        "a\n```\nb\n```",
+    ):
+        assert answers(f"{HEADING}DECISION: {value}\n".encode()) == [("bcdfg-1", value, None)]
+    assert answers(f"{HEADING}DECISION:\n# later\n".encode()) == []
 
 
 def approves(typed):
@@ -71,13 +78,16 @@ def approves(typed):
 
 SET_ASIDE = [
     *("# {}", "#{}", "## {}", "- [ ] {}", "* [] {}", "1. [ ] {}", "// {}", "~~{}~~", "<!-- {} -->"),
+    *("````\n{}\nREASONING: x\n````", "``` text\n{}\nREASONING: x", "draft <!--\n{}\nREASONING: x"),
     *("<!--\n{}\n-->", "```\n{}\n```", "│ {}", "for example, {}"),
 ]
 AROUND = [
     *("{}, {}", "{} ({})", "{}\n{}", "{}\n\n  {}", "{}\nREASONING: {}", "{}\n\nREASONING:\n{}"),
+    *("{}\n- [ ] {}", "{}\n## Conditions\n{}", "{}\n\n? {}", "{}\nREASONING: x\n# Notes\n{}"),
     *("{}\n# {}", "{}\n<!-- {} -->", "{1}\n{0}", "{}\nREASONING: fine\n{}"),
 ]
 CONDITIONS = ["but only after the backup finishes", "if Ann agrees", "not yet", "等备份完成后"]
+CONDITIONS += ["do not run this", "for runs 1-3 only", "keep run 7", "备份完了再删", "not sure"]
 APPROVALS = st.builds(
     str.format,
     st.sampled_from(["DECISION: {}", "**Decision:** {}", "决定：{}", "- [x] DECISION: {}"]),

@@ -55,6 +55,20 @@ def test_a_private_question_is_whole_for_its_owner_and_an_outline_for_git(run, p
     assert "is private" in run.script(ASK, env={"HITL_REPLAY": str(tmp_path / "clone")}).stderr
 
 
+def test_a_private_answer_is_not_recalled_by_another_question(run, project):
+    hitl.ask("Who?", type=str, default="ward-a", key="next", private=True, timeout=0)
+    run.hitl("review", hitl.decisions()[0].id, "--overturn", "ward-b")
+    assert hitl.ask("Who?", type=str, default="all", key="next", timeout=0) == "all"
+    assert "ward-" not in str(what_git_adds(project))
+
+
+def test_the_report_withholds_what_an_earlier_release_logged_in_full(run, project):
+    run.script(ASK)
+    [private] = project.glob(".hitl/*/*.private")
+    private.replace(private.with_suffix(".jsonl"))
+    assert "ward-" not in run.hitl("report", "--format", "html").stdout + run.hitl("report").stdout
+
+
 def test_the_commands_context_stays_out_of_the_journal(run, project):
     run.hitl("ask", "Go?", "--default", "no", "--timeout", "0", "--context", "ward-c")
     assert "ward-c" not in str(what_git_adds(project))

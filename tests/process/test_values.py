@@ -35,6 +35,12 @@ def reply(question, text):
         ["是", "否"],
         ["proceed", "abort"],
         ["delete", "cancel"],
+        ["wipe", "keep"],
+        ["Wipe", "Don’t wipe"],
+        ["✅ Yes", "❌ No"],
+        ["accept", "decline"],
+        ["要", "不要"],
+        ["yes", "not now"],
         ["Yes, wipe it", "No, keep it"],
         ["yes", "no", "ask later"],
         np.array(["yes", "no"]),
@@ -49,7 +55,13 @@ def test_the_no_of_a_pair_is_false_and_is_still_its_text(options):
 
 
 def test_other_options_keep_their_truth():
-    for options in (["n", "m"], ["stop", "pause"], ["stop", "continue", "rollback"]):
+    for options in (
+        ["n", "m"],
+        ["stop", "pause"],
+        ["keep", "drop"],
+        ["normal", "fast"],
+        ["stop", "continue", "rollback"],
+    ):
         assert hitl.ask("Which?", options, default=options[0], timeout=0) is options[0]
 
 

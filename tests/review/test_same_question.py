@@ -63,3 +63,18 @@ for model, options in [("resnet", [1, 2]), ("vit", [1, 2]), ("resnet", [1, 2, 3]
     overturned, taker = hitl.decisions()[0], hitl.decisions()[-3]
     assert (overturned.taken_by, taker.correction_of) == ([taker.id], first)
     assert f"your correction of {first} was used" in run.hitl("review", taker.id).stdout
+
+
+def test_the_commands_correction_stays_with_the_shell_script_that_ran_it(run, project):
+    line = (
+        f"timeout 60 {sys.executable} -m hitl_jupyter ask Rate? a b --default a --timeout 0; true"
+    )
+    for name in ("one.sh", "two.sh"):
+        (project / name).write_text(line)
+
+    def night(name):
+        return run.finish(run.start("bash", "-eo", "pipefail", name)).stdout.strip()
+
+    night("one.sh")
+    run.hitl("review", hitl.decisions()[0].id, "--overturn", "b")
+    assert [night("two.sh"), night("one.sh"), hitl.decisions()[0].source] == ["a", "b", "one.sh"]

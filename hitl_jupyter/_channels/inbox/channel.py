@@ -138,7 +138,7 @@ class Inbox:
             self._handled.add(line.identity)
             if self._use_once(reply_id(line)):
                 which = say(self._states[ours[0]].question.language, "inbox_which")
-                self._file.append(f"\n# \n{OURS} {which}\n")
+                self._file.append(f"\n# {OURS} {which}\n")
         return None
 
     def _write_question(self, state: State) -> None:
@@ -146,7 +146,9 @@ class Inbox:
         title = " ".join(present.printable(question.text).split())
         terms = present.as_text(state, outside=True).split("\n")[question.text.count("\n") + 1 :]
         quoted = "".join(f"{OURS} {line.strip()}  \n" for line in terms)
-        preamble = "" if self._file.version() else f"# {say(question.language, 'inbox_title')}\n"
+        preamble = (
+            "" if self._file.version() else f"# {OURS} {say(question.language, 'inbox_title')}\n"
+        )
         self._file.append(
             f"{preamble}\n## {question.id} · {title}\n\n{quoted}\nDECISION: \n\nREASONING: \n"
         )

@@ -54,6 +54,7 @@ class InboxFile:
         """In the encoding and line ends that the file was last saved with."""
         self.refresh()
         text = (text if self._ends_line else f"\n{text}").replace("\n", self._newline)
+        text = text.replace(lines.OURS, "¦") if self._encoding == "cp1252" else text
         data, before = text.encode(self._encoding, "replace"), self.version()
         with open(self.path, "ab", opener=lambda name, how: os.open(name, how, 0o600)) as file:
             file.write(data)

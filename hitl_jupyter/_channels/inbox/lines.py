@@ -9,12 +9,12 @@ from ..._core.model import Reply
 
 # Starts each line that quotes a question, so that its words can never read as an answer.
 OURS = "│"
-_QUOTED = re.compile(r"\s*(?:│|[¦?] \S)")  # cp1252 has no such bar
+_QUOTED = re.compile(r"\s*(#\s)?[│¦]")  # the second is for cp1252, which lacks the first
 _ID = r"[a-z][a-z0-9]{4}-\d+"
 _HEADING = re.compile(rf"\s*#+[\s*`]*({_ID})(?!\w)", re.IGNORECASE)
 _NAMED = re.compile(rf"({_ID})[\s:：,]+([^\s:：,].*)", re.IGNORECASE | re.DOTALL)
 _BULLET = r"(?:[\s>+-]|\*\s|\d{1,3}[.)]\s)*"
-_UNTICKED = re.compile(rf"{_BULLET}(?:\[\s?\]|☐)")
+_SET_ASIDE = re.compile(rf"\s*(?:#+|<!--)|{_BULLET}(?:\[\s?\]|☐)")
 _FIELD = re.compile(
     rf"{_BULLET}(?:\[[xX]\]\s*)?(?P<style>[*_`]{{0,3}})"
     r"(?:(?P<decision>decision|answer|决定|决策|回答)|reasoning|reason|理由|原因)"
@@ -63,6 +63,10 @@ class _Field:
     lines: list[str]
     loose: bool = False
 
+    @property
+    def has_text(self) -> bool:
+        return any(line.strip() for line in reversed(self.lines))
+
 
 def read(
     text: str, is_writer: Callable[[str], bool] = lambda name: False
@@ -78,30 +82,26 @@ def read(
     current: _Field | None = None
     # PowerShell's >> appends UTF-16 to any file.
     for line, is_set_aside in _lines(text.replace("\0", "")):
+        narrow = line.translate(_NARROW)
         if found := _HEADING.match(line):
             heading, slots, current = found[1].lower(), 0, None
             headings.append(heading)
-        elif _QUOTED.match(line):
-            current = None
-        elif _UNTICKED.match(line) or (
-            _FIELD.fullmatch(line.lstrip(" #").translate(_NARROW))
-            and (is_set_aside or line.lstrip().startswith("#"))
-        ):
-            continue
-        elif field := _FIELD.fullmatch(line.translate(_NARROW)):
+        elif ours := _QUOTED.match(line):
+            heading, current = None if ours[1] else heading, None
+        elif (field := _FIELD.fullmatch(narrow)) and not is_set_aside:
             slots += bool(field["decision"])
             value = _value(field, line[field.start("value") :])
             fields.append(current := _Field(heading, bool(field["decision"]), [value], slots > 1))
-        elif is_set_aside or re.match(r"\s*#+\s", line):
-            # A comment is no value, but it may hold a condition.
-            if fields:  # else it is our title
-                fields.append(_Field(heading, False, [line.strip(" #")]))
-            if not is_set_aside:  # a mistyped heading is not the one before it
-                heading, current = None, None
-        elif current is not None:
+        elif line.strip() or current:
+            mark = _SET_ASIDE.match(narrow)
+            if field or (mark and _FIELD.fullmatch(narrow[mark.end() :])):
+                continue
+            # A comment may qualify an answer, but cannot be one.
+            if current is None or (mark and not current.has_text):
+                fields.append(current := _Field(heading, False, []))
             current.lines.append(line.rstrip())
-        elif line.strip():
-            fields.append(current := _Field(heading, False, [line]))
+            if re.match(r"\s*#+\s", line) and not is_set_aside:
+                heading = None  # a mistyped heading is not the one before it
     writers = {name.partition("-")[0] for name in headings}
     return headings, _pair(fields, lambda name: name in writers or is_writer(name))
 
@@ -110,21 +110,16 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is in a comment or a fenced example."""
     closer = ""
     for line in text.split("\n"):
-        start = line.lstrip()
+        was_open = bool(closer)
         if _HEADING.match(line) or _QUOTED.match(line):
             closer = ""  # one that was left open must not swallow the next question
         elif closer:
             closer = "" if closer in line else closer
-            yield line, True
-            continue
-        elif start.startswith("<!--"):
-            closer = "" if "-->" in line else "-->"
-            yield line, True
-            continue
-        elif re.fullmatch(r"(?:```|~~~)\w*\s*", start):
-            closer = start[:3]
-            continue
-        yield line, False
+        elif line.rfind("<!--") > line.rfind("-->"):
+            closer = "-->"
+        elif fence := re.fullmatch(r"\s*(`{3,}|~{3,})[^`~]*", line):
+            closer = fence[1]
+        yield line, was_open
 
 
 def _value(field: re.Match[str], value: str) -> str:

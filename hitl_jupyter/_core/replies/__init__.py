@@ -2,7 +2,7 @@
 
 from .names import by_name, menu
 from .reading import LONGEST, Reading, match, means_keep, read, split_off
-from .reasons import sets_a_condition
+from .reasons import qualifies
 from .spelling import begins_with_yes, noes, number, plain, sense, yes_or_no
 
 __all__ = [
@@ -16,9 +16,9 @@ __all__ = [
     "noes",
     "number",
     "plain",
+    "qualifies",
     "read",
     "sense",
-    "sets_a_condition",
     "split_off",
     "yes_or_no",
 ]

@@ -169,7 +169,9 @@ class _Reader:
             return Reading((0 if meaning else 1,))
         if found := self._names.called(text):
             index = only(found)
+            # Only by itself is "go ahead" a yes: not in "no, go ahead".
             is_plain = bool(named) or meaning is not None or self._names.is_mark(word)
+            is_plain &= not (is_framed and any(sense(question.choices[i].label) for i in found))
             return None if index is None else Reading((index,), is_plain=is_plain)
         # Where any text is an answer, a lone "default" may be the name of a queue.
         is_text = question.takes_text and not self._takes_numbers and word in ("default", "默认")

@@ -10,7 +10,15 @@ from .spelling import NUMBER, plain, yes_or_no
 _CLAUSE_END = r"[,;:!()]|\.(?!\d)| - "
 
 
-def sets_a_condition(text: str) -> bool:
+def qualifies(text: str) -> bool:
+    """Whether words beside an approval may limit it or take it back, as "keep run 7" does."""
+    rest = re.sub(words.UNNEEDED, "", plain(text.replace("\n", ";")))
+    doubt = f"{words.NEGATION}|{words.SECOND_THOUGHTS}|{words.LIMITING}"
+    is_order = any(_is_order(clause.lstrip("#<!-[]> ")) for clause in _clauses(rest))
+    return bool(re.search(doubt, rest)) or is_order or _sets_a_condition(text)
+
+
+def _sets_a_condition(text: str) -> bool:
     """As "only after the backup finishes" does."""
     for clause in _clauses(text):
         timed = re.search(words.TIMING, clause) and not re.search(words.PAST, clause)
@@ -36,7 +44,7 @@ class Chosen:
             return not re.search(words.SOFTENING, plain(text)) and all(
                 map(_refuses, _clauses(text))
             )
-        if sets_a_condition(text) or re.search(words.SECOND_THOUGHTS, plain(text)):
+        if _sets_a_condition(text) or re.search(words.SECOND_THOUGHTS, plain(text)):
             return False
         is_sure = self.outright or re.match(words.BECAUSE, plain(text)) is not None
         return all(self._bears_out(clause, is_sure) for clause in _clauses(text))
@@ -74,12 +82,17 @@ class Chosen:
                 return self.is_remedy and re.search("recover|恢复", clause) is not None
             return trouble is not None
         if trouble and self.is_remedy:
-            return not (is_about_it and re.search("last time|before|上次", clause))
+            is_against = is_about_it and re.search("last time|before|fail|上次|失败", clause)
+            return not (is_against or re.search("checkpoint|snapshot|backup|检查点|备份", clause))
         if re.search(words.TROUBLE, clause):  # then only of something else: "both are too high"
             return re.match(r"both |the others? |they |those |都|其他", clause) is not None and (
                 not self.picks
             )
-        return re.search(words.BENEFIT, clause) is not None
+        benefit = re.search(words.BENEFIT, clause)
+        if benefit is None or re.match(" (?:luck|avoided|to )", clause[benefit.end() :]):
+            return False
+        # Who or what is good matters: "less stable" and "the others are better" have the word too.
+        return re.fullmatch(words.BEFORE_BENEFIT, clause[: benefit.start()]) is not None
 
 
 def _refuses(clause: str) -> bool:

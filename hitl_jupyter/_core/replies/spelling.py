@@ -14,6 +14,10 @@ _NO = (
     "nope|no|n|false|deny|denied|reject(?:ed)?|cancel|abort|stop"
     "|否决?|不(?:是|要|行|可以|同意|批准)?|拒绝|取消|停止"
 )
+_OUTRIGHT_NO = (
+    r"(?:no|nope|not|never|don't|do not|cancel|abort|deny|decline|reject)\b|[不别否]|取消|拒绝"
+)
+_MILD_NO = r"(?:n|false|stop|keep|skip|leave|later|wait)\b|停止|保留|跳过"
 _COURTESY = "please|thanks|thank you|谢谢|吧"
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 
@@ -68,23 +72,34 @@ def begins_with_yes(text: str) -> bool:
     return re.match(f"(?:{_YES})(?![a-z0-9'])", plain(text)) is not None
 
 
-def noes(options: Sequence[set[str]]) -> set[int]:
+def noes(options: Sequence[set[str]], question: str) -> set[int]:
     """Of options, each given by its names, those that are the no of a yes/no pair."""
-    # Among more than two, "stop" is one action of several.
-    reads = (sense, yes_or_no) if len(options) == 2 else (sense,)
-    meanings = [{read(name) for name in names for read in reads} for names in options]
-    found = {index for index, meaning in enumerate(meanings) if meaning - {None} == {False}}
-    if any(True in meaning for meaning in meanings):
-        return found
-    outright = "no|cancel|abort|deny|reject|否|不|取消|拒绝"  # beside "delete", say
-    return {
-        index
-        for index in (found if len(options) == 2 else ())
-        if any(re.match(f"(?:{outright})(?:$|[,:])", plain(name)) for name in options[index])
-    }
+    words = [{_bare(name) for name in names} - {""} for names in options]
+    if len(words) != 2:  # then "stop" is one action of several
+        senses = [set(map(sense, names)) for names in words]
+        has_yes = any(True in each for each in senses)
+        return {i for i, each in enumerate(senses) if has_yes and each - {None} == {False}}
+    asked = plain(question[:200])
+
+    def is_no(names: set[str], others: set[str]) -> bool:
+        if any(re.match(_OUTRIGHT_NO, name) for name in names):
+            return True
+        # Beside "yes", or beside the verb that the question proposes, as in "Delete it?".
+        verbs = tuple(name.split()[0] for name in others)
+        is_proposed = asked.startswith(verbs) and not re.search(" or |还是", asked)
+        beside_yes = is_proposed or any(sense(name) or yes_or_no(name) for name in others)
+        return beside_yes and any(re.match(_MILD_NO, name) for name in names)
+
+    found = {index for index in (0, 1) if is_no(words[index], words[1 - index])}
+    return found if len(found) == 1 else set()
+
+
+def _bare(label: str) -> str:
+    """Without a leading ✅."""
+    return re.sub(r"^\W+", "", plain(label))
 
 
 def sense(label: str) -> bool | None:
     """Whether an option is yes or no in so many words, as "Y" and "No, keep them" are."""
-    found = re.match(r"(?:(yes|y|true|是的?)|no|n|false|否|不)(?:$|[,:;!]| ?\(| - )", plain(label))
+    found = re.match(r"(?:(yes|y|true|是的?)|no|n|false|否|不)(?:$|[,:;!]| ?\(| - )", _bare(label))
     return found and bool(found[1])

@@ -8,7 +8,7 @@ def _any(english: str, chinese: str) -> str:
 # What may come before a choice, in this order. The third says outright that it is one.
 LEADS = (
     r"(?:ok|okay|yes|yeah|sure|well|hmm+)(?:, ?| )|好的?, ?"
-    r"|(?:no|nah|不), ?(?=use |try |go |用|选|改)",
+    r"|(?:no|nah|不), ?(?=use |try |go with |用|选|改)",
     r"(?:(?:please|let'?s|i think|i guess|i'd|i would|i'll|i|we should|we'll|we|just|then|only) "
     r"|请|我们?|觉得|认为|那|就|还是|直接){1,3}",
     r"(?:use|try|pick|choose|select|take|prefer|want|say|do|so|go (?:with|for)|going with"
@@ -20,7 +20,7 @@ VERB = 2
 # What may come after it, from the outside in. The last is praise.
 TRAILS = (
     r"(?:,? (?:please|pls|thanks|thx|thank you)|,? ?谢谢| ?👍)$",
-    r"(?: (?:for now|this time|then|it is|to me|for me|instead)"
+    r"(?: (?:for now|this time|then|it is|to me|for me|instead|here)"
     r"|吧|就行了?|就好了?|就可以了?|试试)$",
     r"(?: (?:one|option|value)|那个|这个|的来?|来)$",
     r"(?: (?:is|seems|looks|sounds|should be) (?:the )?(?:fine|good|best|better|safer|right|ok)"
@@ -63,7 +63,8 @@ GOING_OR_STOPPING = _any("continue|proceed|go ahead|stop|cancel|abort", "继续|
 # Between a choice and its reason. Matched in the text as it was typed.
 BREAK = (
     r"(?i),(?!\d)|(?<!\d),|[，;；。!！:：\n—(（]|\.(?=\s)|\s(?:--?|–)\s|\s(?=[一-鿿])"
-    r"|(?<=\s)(?=(?:because|since|'?cause|cuz|to (?:be safe|save)|for (?:safety|stability|speed)"
+    r"|(?<=\s)(?=(?:because|since|'?cause|cuz|instead of|rather than|to (?:be safe|save)"
+    r"|for (?:safety|stability|speed)"
     r"|so (?:it|that|we)|as (?:it|the|we|i|that|this|they))\b)"
     r"|(?=因为|由于|毕竟)"
 )
@@ -136,6 +137,13 @@ BENEFIT = _any(
     r"|lowe(?:r|st) loss|highe(?:r|st) accuracy|won|can wait|standard|usual",
     "稳|快|省|好|安全|保险|够|正常|便宜|简单|合适|靠谱|恢复",
 )
+BEFORE_BENEFIT = (
+    r"(?:(?:it|that|this|they|all|we|i|loss|run|spike|memory|is|are|was|will|should|would|be|has"
+    r"|seems?|looks?|gives|trains|runs|much|more|most|very|way|bit|just|only|probably|still|already"
+    r"|an?|the|to|for|and)(?:'s|'ll|'re)? |这[样个]|它|显存|应该|会|能|很|更|最|比较|相对)*"
+)
+UNNEEDED = r"no longer|(?:not|don't|do not) (?:need\w*|used)|no use|不需要|不再|没用|用不[上到]"
+LIMITING = _any("only|just|keep|leave|spare|hold", "再|只|保留|留下")
 # How the run is going, which is a reason for any choice.
 TREND = _any(
     r"falling|decreasing|improving|dropping|(?:going|coming) down|plateau\w*|flat(?:tened)?"
