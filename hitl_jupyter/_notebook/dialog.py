@@ -73,6 +73,8 @@ class Dialog:
 
     def tell_new_page(self) -> None:
         with self._lock:
+            if self._live is not None:  # it heard of no change while it was loading
+                self._live[1].send_state(["contexts", "count", "sheets"])
             for slot in self._open.values():
                 data = self._data(slot.state, slot.widget)
                 self._outputs.tell_pages(slot.place, data, fresh=True)

@@ -59,9 +59,8 @@ def test_the_dialog_says_it_all_follows_the_theme_and_leaves_a_receipt(open_note
 
     assert brightness(dialog, "backgroundColor") > 200 > 60 > brightness(dialog, "color")
     screenshot(book.page, "dialog-light")
-    book.page.emulate_media(color_scheme="dark")
-    until(lambda: brightness(dialog, "backgroundColor") < 60 and brightness(dialog, "color") > 200)
-    expect(book.page.locator("#jupyterlab-splash")).to_have_count(0)
+    book.theme("dark")
+    assert brightness(dialog, "backgroundColor") < 60 < 200 < brightness(dialog, "color")
     screenshot(book.page, "dialog-dark")
 
     button(dialog, "Delete cache").click()
@@ -70,9 +69,8 @@ def test_the_dialog_says_it_all_follows_the_theme_and_leaves_a_receipt(open_note
     expect(book.receipts.nth(1)).to_contain_text("Provisional Batch size for $5 or $6? → 64")
     expect(book.page.locator(".hitl-dialog, .hitl-receipt img")).to_have_count(0)
     screenshot(book.page, "receipts-dark")
-    book.page.emulate_media(color_scheme="light")
-    until(lambda: brightness(book.receipts.first, "color") < 60)
-    expect(book.page.locator("#jupyterlab-splash")).to_have_count(0)
+    book.theme("light")
+    assert brightness(book.receipts.first, "color") < 60
     screenshot(book.page, "receipts-light")
 
     saved = book.save(project / "work.ipynb", "Provisional")
@@ -251,3 +249,4 @@ def test_buttons_without_their_question_float_and_a_dead_kernels_countdown_goes(
     expect(book.inline.locator("button:enabled")).to_have_count(0)
     expect(book.inline.get_by_role("timer")).to_be_hidden()
     screenshot(book.page, "dialog-dead")
+    book.await_kernel()  # a server is slow to end during a restart

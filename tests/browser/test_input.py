@@ -142,3 +142,4 @@ def test_the_review_takes_no_stray_click_saves_and_ends_with_its_kernel(open_not
     expect(review.locator("button:enabled, input:enabled")).to_have_count(0)
     screenshot(book.page, "review-dead")
     assert [d.review and d.review["verdict"] for d in hitl.decisions()] == ["confirmed", None]
+    book.await_kernel()  # a server is slow to end during a restart
