@@ -128,9 +128,8 @@ class Dialog:
         """The widgets end with the kernel."""
 
     def _publish(self, slot: _Slot) -> None:
-        self._outputs.update(
-            slot.place, self._data(slot.state, None if slot.static else slot.widget)
-        )
+        widget = None if slot.static else slot.widget
+        self._outputs.update(slot.place, self._data(slot.state, widget))
 
     def _data(self, state: State, widget: DialogWidget | None) -> dict[str, Json]:
         if not state.is_open:

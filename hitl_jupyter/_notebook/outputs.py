@@ -73,8 +73,8 @@ def _mark(place: Place, data: dict[str, Json]) -> dict[str, Json]:
 def _past_output_widget(request: dict[str, Any]) -> Iterator[None]:
     """`with ipywidgets.Output():` has the front end divert a cell's output, perhaps to nowhere."""
     running = request and request["header"]["msg_id"]
-    widgets = tap.widgets().values() if running else ()
-    diverting = [widget for widget in widgets if getattr(widget, "msg_id", "") == running]
+    output: Any = getattr(sys.modules.get("ipywidgets"), "Output", ())
+    diverting = [w for w in tap.widgets().values() if isinstance(w, output) and w.msg_id == running]
     # Nested ones could not be put back in their order. Then the question floats.
     if len(diverting) != 1:
         yield

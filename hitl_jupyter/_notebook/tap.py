@@ -125,10 +125,8 @@ class Tap:
         It takes no reply without an idle status. The kernel gets the request too, and its
         statuses, which come in their turn, leave the page with the true one.
         """
-        send, comms = (
-            self._kernel.session.send,
-            {name: {"target_name": _WIDGET} for name in widgets()},
-        )
+        send = self._kernel.session.send
+        comms = {name: {"target_name": _WIDGET} for name in widgets()}
         send(socket, "comm_info_reply", {"status": "ok", "comms": comms}, request, identities)
         for state in ("idle", "busy"):
             send(self._kernel.iopub_socket, "status", {"execution_state": state}, request)

@@ -40,10 +40,12 @@ got"""
     button(reach("Image 2"), "cat").focus()
     keys.down("Enter")
     reach("Disk 0")
-    for _ in range(3):
+    for _ in range(5):
         keys.down("Enter")  # it is held
+        book.page.evaluate("new Promise(requestAnimationFrame)")
     keys.up("Enter")
     assert source.inner_text() == code
+    expect(source).not_to_be_focused()
 
     with book.time_stopped():
         button(book.inline, "Wipe it").click()
