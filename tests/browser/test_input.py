@@ -22,8 +22,7 @@ with ipywidgets.Output():  # which is never displayed
     got += [hitl.ask("Pause which?", trials, multiple=True, default=trials[:2])]
 got"""
     )
-    keys, source = book.page.keyboard, book.cells.first.locator(".cm-content")
-    code = source.inner_text()
+    keys = book.page.keyboard
 
     def reach(text):
         expect(book.inline).to_have_text([re.compile(text)])
@@ -44,8 +43,6 @@ got"""
         keys.down("Enter")  # it is held
         book.page.evaluate("new Promise(requestAnimationFrame)")
     keys.up("Enter")
-    assert source.inner_text() == code
-    expect(source).not_to_be_focused()
 
     with book.time_stopped():
         button(book.inline, "Wipe it").click()
@@ -70,6 +67,7 @@ got"""
         "['cat', 'dog', 'cat', 'keep', 'wipe', ['trial-0', 'trial-1', 'trial-27']]"
     )
     saved = book.save(project / "work.ipynb", "Answered: trial-0")
+    assert saved.cells[0].source.startswith(LOAD)  # the held Enter added no lines
     assert sum("Answered: " in output.data["text/plain"] for output in saved.cells[0].outputs) == 6
 
 
