@@ -30,6 +30,7 @@ import gc, json, sys, threading, time
 import psutil
 import hitl_jupyter as hitl
 from hitl_jupyter import _wiring
+print()  # ipykernel 6.17 opens a handle for the first print
 
 def lap(numbers, severity):
     for n in numbers:
