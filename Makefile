@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.demo
 	$(BIN)/hitl demo
 
+# Compiled first: with PYTHONDONTWRITEBYTECODE, each process that a test starts would do it again.
 test: setup browser
+	$(BIN)/python -m compileall -q hitl_jupyter
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 test-install: setup browser

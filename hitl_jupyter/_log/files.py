@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import json
 import os
 from pathlib import Path
@@ -62,7 +61,7 @@ def replace(path: Path, data: Json) -> None:
     """Write a file so that no reader sees part of it."""
     temporary = _beside(path)
     try:
-        _write(temporary, encode(data), "xb", durable=False)
+        _write(temporary, encode(data), new=True, durable=False)
         temporary.replace(path)
     except OSError:
         remove(temporary)
@@ -71,7 +70,7 @@ def replace(path: Path, data: Json) -> None:
 
 def append(path: Path, line: bytes, *, durable: bool = True, mode: int = PRIVATE) -> None:
     """Add a line. The file is opened each time, since git may have replaced it."""
-    _write(path, line, "ab", durable=durable, mode=mode)
+    _write(path, line, new=False, durable=durable, mode=mode)
 
 
 def create_once(path: Path, data: Json) -> bool:
@@ -79,7 +78,7 @@ def create_once(path: Path, data: Json) -> bool:
     content = encode({**data, "nonce": os.urandom(16).hex()})
     temporary = _beside(path)
     try:
-        _write(temporary, content, "xb", durable=True)
+        _write(temporary, content, new=True, durable=True)
         linked = link_once(temporary, path)
         sync_folder(path.parent)
         # NFS can report a link that it made as failed, so only the content tells.
@@ -125,16 +124,13 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{os.urandom(16).hex()}.tmp")
 
 
-def _write(path: Path, content: bytes, how: str, *, durable: bool, mode: int = PRIVATE) -> None:
-    def opened() -> io.FileIO:
-        return io.FileIO(path, how, opener=lambda name, flags: os.open(name, flags, mode))
-
+def _write(path: Path, content: bytes, *, new: bool, durable: bool, mode: int = PRIVATE) -> None:
     try:
-        file = opened()
+        path.touch(mode, exist_ok=not new)
     except FileNotFoundError:
         make_folder(path.parent)
-        file = opened()
-    with file:
+        path.touch(mode, exist_ok=not new)
+    with path.open("ab", buffering=0) as file:
         start = file.tell()
         try:
             view = memoryview(content)
@@ -146,6 +142,6 @@ def _write(path: Path, content: bytes, how: str, *, durable: bool, mode: int = P
             # On a full disk, leave no half line to spoil the next and no half claim to win.
             with contextlib.suppress(OSError):
                 file.truncate(start)
-            if how == "xb":
+            if new:
                 remove(path)
             raise

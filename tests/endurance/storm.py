@@ -39,8 +39,8 @@ class Storm:
             person = pool.submit(self._play_the_phone, pool)
             try:
                 self._until(lambda: all(asker.pid in self._ready for asker in self._askers))
-                for fault in self._faults():
-                    if len(self._asked) >= questions:
+                for number, fault in enumerate(self._faults()):
+                    if len(self._asked) >= questions and number >= 5:  # each kind has had a turn
                         break
                     self._ask_more(self._rng.randint(gap // 2, gap))
                     self._ledger.note("fault", kind=fault.__name__.strip("_").replace("_", " "))

@@ -27,7 +27,7 @@ def moving(step):
 
 def ask(name):
     got = hitl.ask(f"Which for {name}?", ["adamw", "lion"])
-    print("got", got, "for", name, flush=True)
+    pathlib.Path(f"{got} for {name}").touch()  # a bar could draw over a print
 """
 BARS = """
 from rich.progress import Progress
@@ -52,7 +52,7 @@ def epoch():
         pass
 question = hitl.submit("Which for later?", ["adamw", "lion"])
 with moving(epoch):
-    print("got", question.result(), "for later")
+    pathlib.Path(f"{question.result()} for later").touch()
 """
 REDIRECTED = """
 with moving(lambda: None):
@@ -98,8 +98,8 @@ class Screen:
         assert (shown[-2][:14], shown[-1]) == ("Type an answer", "> li")
         assert not self._screen.cursor.hidden
         self.child.sendline("on")
-        self.shows(f"got lion for {name}")
-        assert self.lines[len(shown) - 1] == "> lion"
+        self.until(self._steps.with_name(f"lion for {name}").exists)
+        self.until(lambda: self.lines[len(shown) - 1] == "> lion")
 
     def _count(self):
         return self._steps.stat().st_size if self._steps.exists() else 0

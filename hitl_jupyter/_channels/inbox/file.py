@@ -3,7 +3,6 @@
 import codecs
 import contextlib
 import hashlib
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -56,7 +55,9 @@ class InboxFile:
         text = (text if self._ends_line else f"\n{text}").replace("\n", self._newline)
         text = text.replace(lines.OURS, "¦") if self._encoding == "cp1252" else text
         data, before = text.encode(self._encoding, "replace"), self.version()
-        with open(self.path, "ab", opener=lambda name, how: os.open(name, how, 0o600)) as file:
+        if before is None:
+            self.path.touch(0o600)
+        with self.path.open("ab") as file:
             file.write(data)
         # If nobody else wrote meanwhile, a long inbox need not be parsed again.
         after = self.version()
