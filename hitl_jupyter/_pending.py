@@ -88,8 +88,9 @@ class Pending:
             self._ticket.is_interrupted = _interrupts.for_this_thread(self._runtime.shell)
             with front.waiting():
                 # In pieces: an endless wait sleeps through a Ctrl-C that another thread caught.
-                while not futures.wait([self._ticket.decided], 0.25).done:
-                    pass
+                while not self._ticket.decided.done():
+                    with contextlib.suppress(futures.TimeoutError):
+                        self._ticket.decided.result(0.5)
                 decision = self._ticket.decided.result()
         except BaseException as error:
             self._cancel("Interrupted.")

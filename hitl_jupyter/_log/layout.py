@@ -89,7 +89,7 @@ class RunFolder:
         return own + [path for path in paths if path.suffix == ".jsonl"]
 
     def posting(self, question_id: str) -> Path:
-        return self.open_questions / f"{question_id}.json"
+        return within(self.path, "open", f"{question_id}.json")
 
     def claim(self, question_id: str) -> Path:
         return within(self.path, "claims", f"{question_id}.json")

@@ -110,7 +110,8 @@ class Store:
     def claim(self, question_id: str, decision: Decision) -> Decision:
         """The decision that won: this very object if it did."""
         try:
-            self.restore()
+            if not files.exists(self.folder.claims):  # no more, since the code is waiting
+                self.restore()
             return self._safely(lambda: claims.make(self.folder, question_id, decision))
         except HitlError:
             # An answer can be given again. Otherwise the caller gives up on the question, and
