@@ -18,8 +18,8 @@ Values = dict[str, tuple[Any, str]]  # each value, and where it came from
 _NAMES = {spec.env: name for name, spec in SPECS.items() if spec.env}
 # How a line starts when it was copied from another shell or from YAML, or typed in Chinese.
 _START = r"(?im)^[^\S\n]*(?:(?:export|set|%env) +|\$env:)?([\w-]+)[^\S\n]*[=:＝：]"
-# Other programs' variables are none of our business.
-_OURS = re.compile(r"(?i)h[il]t|hil|fei|tele|experiment_g")
+# Other programs' variables are none of our business, and we set the socket's ourselves.
+_OURS = re.compile(r"(?i)(?!HITL_NOTEBOOK_SOCKET)(?:h[il]t|hil|fei|tele|experiment_g)")
 
 
 def from_environment(warn: Callable[[str], None]) -> Values:

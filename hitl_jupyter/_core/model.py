@@ -13,7 +13,7 @@ Action = Literal["answer", "default", "extend", "stop"]
 RISKS = ("low", "medium", "high", "critical")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Choice:
     """An option as it is shown and logged. The object itself stays with the caller."""
 
@@ -54,7 +54,7 @@ class Answer:
     text: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Origin:
     """Where a question comes from."""
 
@@ -67,7 +67,7 @@ class Origin:
     script: str = ""  # tells the notebook or script from others in the project, if anything can
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Question:
     id: str
     run: str
@@ -255,7 +255,7 @@ class Notice:
     origin: Origin = Origin()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class State:
     """All that is known of one question. Channels draw it; lifecycle.step moves it on."""
 

@@ -9,7 +9,6 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from . import replies
 from .text import printable as printable
 from .times import wall
 from .words import channel_name, say
@@ -184,6 +183,8 @@ def _from_now_on(state: State) -> str:
 
 def command(question: Question) -> str:
     """A command that answers it, with the recommendation or the mildest answer filled in."""
+    from . import replies  # here and below, since `%load_ext` need not wait for it
+
     default = question.default
     if question.kind == "confirm":
         value = "yes" if default and default.value and question.reversible else "no"
@@ -201,6 +202,8 @@ def command(question: Question) -> str:
 
 def _short_names(question: Question, picks: Sequence[int]) -> list[str]:
     """Their marks, unless those could be misread. A private question's labels stay unsaid."""
+    from . import replies
+
     marks = replies.menu(question)
     short = [marks[index] for index in picks]
     if not picks or replies.match(question, ",".join(short)) == tuple(picks):
@@ -216,6 +219,8 @@ def how_to_answer(question: Question) -> str:
 
 
 def option_lines(question: Question) -> list[str]:
+    from . import replies
+
     lines = []
     for index, mark in enumerate(replies.menu(question)):
         choice = question.choices[index]

@@ -26,8 +26,6 @@ def outline(line: dict[str, Json], question: Question) -> dict[str, Json]:
     blanks: dict[str, Json] = {"reasoning": None, "note": None, "value": None}
     blanks |= {"summary": "", "opinions": [], "pick": None, "backup": None}
     line = line | {name: blank for name, blank in blanks.items() if name in line}
-    if line.get("not_run"):  # it may name files
-        line["not_run"] = say(question.language, "withheld_cause")
     is_yes_or_no = question.kind == "confirm"
     if line.get("answer") and not is_yes_or_no:
         line["answer"] = {"value": None, "label": say(question.language, "withheld"), "picks": []}

@@ -49,7 +49,8 @@ def settled(state: State) -> dict[str, Json]:
     afterwards = [present.verdict(state, True)] if state.review else []
     afterwards += [text for text, failed in present.whereabouts(state) if failed]
     body = f'<div>{headline}</div><div style="{_QUIET}">{escape(" · ".join(details))}</div>'
-    body += "".join(f"<div><i>{escape(line)}</i></div>" for line in afterwards)
+    notes = filter(None, [state.not_run, *afterwards])
+    body += "".join(f"<div><i>{escape(line)}</i></div>" for line in notes)
     text = [f"{question.text} — {present.outcome(state, True)} [{question.id}]", *afterwards]
     return {
         "text/plain": present.printable("\n".join(text)),

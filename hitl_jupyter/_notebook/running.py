@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 
-@dataclass(frozen=True)
-class RunningCell:
+class RunningCell(NamedTuple):
     frame: FrameType
     result: Any  # IPython's ExecutionResult
     line: int  # where its present top-level statement begins, in the Python that IPython made of it

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING, get_args
 
-from .._core import present, replies
+from .._core import present
 from .._core.words import say
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ _WORDS = (
 
 
 def sheet(state: State) -> dict[str, Json]:
+    from .._core import replies
+
     question, language = state.question, state.question.language
     default = question.default
     free_default = default and not default.picks and not question.multiple

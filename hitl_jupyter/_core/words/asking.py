@@ -24,7 +24,6 @@ WORDS = {
     "use": ("Use {label}", "使用 {label}"),
     "nothing": ("none", "无"),
     "withheld": ("a private option", "（私密选项）"),
-    "withheld_cause": ("It did not run. The cause is private.", "未运行。原因是私密的。"),
     "run_cell": ("Run this cell?", "运行这个单元格吗？"),
     "once_corrected": (
         "On {time} you corrected “{text}”, which has this key, to “{label}”.",
