@@ -24,6 +24,7 @@ from .._log.store import Store
 from .job import Start
 
 _LOOK = 0.1
+_RESTORING = 1.5  # by then a leader has put its files back
 # By then a leader that is alive and not stalled has settled it.
 _OVERDUE = lifecycle.LAST_CALL + 0.5
 
@@ -34,6 +35,8 @@ class Seat:
     def __init__(self, store: Store, question: Question, occurrence: int, start: Start) -> None:
         self._store, self._start, self._own = store, start, question
         self._seen: dict[Path, tuple[Json, float]] = {}
+        if not store.folder.claims.exists():  # it was removed, perhaps with this question's leader
+            time.sleep(_RESTORING)
         digest = hashlib.sha256(f"{occurrence} {question.key}".encode()).hexdigest()[:24]
         for attempt in itertools.count():
             self._stem, self._term = store.folder.path / "collective" / f"{digest}-{attempt}", 0

@@ -51,10 +51,16 @@ def test_four_ranks_share_one_card_one_record_and_one_answer(phone, run, ranks):
     assert [(d.run, d.value) for d in hitl.decisions()] == [("slurm-7", 0.2), ("slurm-7", 0.1)]
 
 
-def test_the_ranks_stay_together_when_the_log_is_removed(run, ranks, project):
-    job = ranks(3)
+def test_the_ranks_stay_together_when_the_log_is_removed(run, project):
+    code = """
+        question = hitl.submit("Rate?", [0.1, 0.2], default=0.1, collective=True)
+        print(flush=True)
+        print([question.result()])
+        """
+    job = {n: run.start_script(code, env={"SLURM_JOB_ID": "7"}) for n in range(3)}
+    for rank in job.values():
+        rank.stdout.readline()
     asked = open_question()
-    until(lambda: len(list(project.glob(".hitl/.writers/?????"))) == 6)  # each has joined the job
     (project / ".hitl").rename(project / "gone")
     assert open_question().id == asked.id
     run.hitl("answer", asked.id, "0.2")
