@@ -9,12 +9,12 @@ demo: .venv/.demo
 # Compiled first: with PYTHONDONTWRITEBYTECODE, each process that a test starts would do it again.
 test: setup browser
 	$(BIN)/python -m compileall -q hitl_jupyter
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 5 --dist worksteal $(ARGS)
 
 test-install: setup browser
 	$(BIN)/pytest -m install $(ARGS)
 
-test-peers: setup
+test-peers: setup browser
 	$(BIN)/pytest -m peers $(ARGS)
 
 bench: setup
@@ -24,15 +24,18 @@ lint: .venv/.dev js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	for system in win32 darwin; do $(BIN)/mypy --platform $$system --cache-dir .mypy_cache/$$system || exit; done
 	$(BIN)/lint-imports
+	$(BIN)/python tests/support/import_cycles.py
 	cd js && npx tsc
 
 setup: .venv/.dev .venv-oldest/.done
 
 # Playwright's own download is refused on closed networks, where Debian's package may still be had.
 browser: .venv/.dev
-	@command -v chromium || command -v chromium-browser || command -v google-chrome \
-	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium fonts-noto-cjk; } \
+	@command -v chromium-headless-shell \
+	  || { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium-headless-shell fonts-noto-cjk; } \
+	  || command -v chromium || command -v chromium-browser || command -v google-chrome \
 	  || $(BIN)/playwright install chromium
 
 $(BIN)/uv:
@@ -46,7 +49,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --python .venv --editable ".[demo,mcp]" --group dev
+	$(INSTALL) --python .venv --editable ".[apprise,slack,demo,mcp]" --group dev
 	touch $@
 
 .venv-oldest/.done: pyproject.toml | $(BIN)/uv

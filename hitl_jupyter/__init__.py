@@ -10,68 +10,89 @@ In a notebook, `%load_ext hitl_jupyter` adds `%hitl` and `%%hitl`.
 """
 
 import sys as _sys
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING as _TYPE_CHECKING
-from typing import Any as _Any
 
-if _TYPE_CHECKING:
-    from . import testing
-    from ._agents.blockers import needs_human
-    from ._agents.evidence import capture
-    from ._agents.tool_results import resolve
-    from ._api import ask, notify, submit
-    from ._approval import confirm, guard
-    from ._cluster.dask import attach
+if _typing.TYPE_CHECKING:
+    from . import channels, testing
+    from ._api.approval import confirm, guard
+    from ._api.blockers import needs_human
+    from ._api.dask import attach
+    from ._api.forms import edit, label
+    from ._api.log import corrections, decisions
+    from ._api.questions import ask, notify, submit
+    from ._api.retry import retry
+    from ._api.secrets import secret
+    from ._api.tools import capture, resolve
+    from ._api.watching import knob, progress, should_stop, watch
+    from ._asking.form import Field
+    from ._asking.option import Option
+    from ._asking.pending import Pending
     from ._core.errors import Cancelled, Denied, HitlError, Unanswered, UsageError
-    from ._corrections import corrections
-    from ._decisions import Decision, Decisions, decisions
-    from ._option import Option
-    from ._secret import secret
+    from ._log.decisions import Decision, Decisions
+    from ._runs.knob import Knob
 
+__version__ = "0.1.0"
 __all__ = [
     "Cancelled",
     "Decision",
     "Decisions",
     "Denied",
+    "Field",
     "HitlError",
+    "Knob",
     "Option",
+    "Pending",
     "Unanswered",
     "UsageError",
     "ask",
     "attach",
     "capture",
+    "channels",
     "confirm",
     "corrections",
     "decisions",
+    "edit",
     "guard",
+    "knob",
+    "label",
     "needs_human",
     "notify",
+    "progress",
     "resolve",
+    "retry",
     "secret",
+    "should_stop",
     "submit",
     "testing",
+    "watch",
 ]
 
 # Each name is imported on first use, so that a run pays only for what it calls.
 _HOMES = {
-    "._agents.blockers": ("needs_human",),
-    "._agents.evidence": ("capture",),
-    "._agents.tool_results": ("resolve",),
-    "._api": ("ask", "notify", "submit"),
-    "._approval": ("confirm", "guard"),
-    "._cluster.dask": ("attach",),
+    "._api.approval": ("confirm", "guard"),
+    "._api.blockers": ("needs_human",),
+    "._api.dask": ("attach",),
+    "._api.forms": ("edit", "label"),
+    "._api.log": ("corrections", "decisions"),
+    "._api.questions": ("ask", "notify", "submit"),
+    "._api.retry": ("retry",),
+    "._api.secrets": ("secret",),
+    "._api.tools": ("capture", "resolve"),
+    "._api.watching": ("knob", "progress", "should_stop", "watch"),
+    "._asking.form": ("Field",),
+    "._asking.option": ("Option",),
+    "._asking.pending": ("Pending",),
     "._core.errors": ("Cancelled", "Denied", "HitlError", "Unanswered", "UsageError"),
-    "._corrections": ("corrections",),
-    "._decisions": ("Decision", "Decisions", "decisions"),
-    "._option": ("Option",),
-    "._secret": ("secret",),
+    "._log.decisions": ("Decision", "Decisions"),
+    "._runs.knob": ("Knob",),
 }
 
-if not _TYPE_CHECKING:  # or a type checker would accept any misspelling
+if not _typing.TYPE_CHECKING:  # or a type checker would accept any misspelling
 
-    def __getattr__(name: str) -> _Any:
-        if name == "testing":
-            return _import_module(".testing", __name__)
+    def __getattr__(name: str) -> _typing.Any:
+        if name in ("channels", "testing"):
+            return _import_module(f".{name}", __name__)
         for home, names in _HOMES.items():
             if name in names:
                 return globals().setdefault(name, getattr(_import_module(home, __name__), name))
@@ -82,20 +103,20 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
-def load_ipython_extension(shell: _Any) -> None:
-    from ._notebook import magics
+def load_ipython_extension(shell: _typing.Any) -> None:
+    from . import _magics
 
-    magics.load(shell)
+    _magics.load(shell)
 
 
-def unload_ipython_extension(shell: _Any) -> None:
-    from ._notebook import magics
+def unload_ipython_extension(shell: _typing.Any) -> None:
+    from . import _magics
 
-    magics.unload(shell)
+    _magics.unload(shell)
 
 
 if "ipykernel" in _sys.modules:
     # The page must be watched from now on, to know at the first question whether anyone is there.
-    from ._wiring import current as _current
+    from ._app import current as _current
 
     _current()

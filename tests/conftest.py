@@ -1,16 +1,33 @@
+import gc
 import os
 import signal
+import sys
 
+import hypothesis
 import pytest
-from support.processes import Processes
+from support.processes import ROOT, Processes, end_watchers
 
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 from hitl_jupyter._demo.simulator import Simulator
 
 _OURS = ("HITL_", "FEISHU_", "TELEGRAM_", "EXPERIMENT_GRILL_", "JPY_", "SLURM_", "JUPYTER_")
+_OURS += ("SLACK_",)
 
 # A background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# NumPy's spare threads spin, and take the cores from the other tests.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Or each worker would rewrite the assertions of every test module, in every run.
+sys.dont_write_bytecode = False
+# How long an example takes to draw depends on the machine's load.
+hypothesis.settings.register_profile(
+    "busy", hypothesis.settings(), suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("busy")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all that the test modules have imported
 
 
 @pytest.fixture(autouse=True)
@@ -23,12 +40,17 @@ def project(tmp_path, monkeypatch):
     # Should a test give credentials and no server, they go to a closed port on loopback.
     monkeypatch.setenv("FEISHU_DOMAIN", "http://127.0.0.1:9")
     monkeypatch.setenv("TELEGRAM_API_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("SLACK_API_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/support/hidden"), prepend=os.pathsep)
+    # A watcher is a further process and connection, so only the tests that are about it have one.
+    monkeypatch.setenv("HITL_WATCH", "off")
     folder = tmp_path / "project"
     folder.mkdir()
     monkeypatch.chdir(folder)
     yield folder
-    _wiring.close()
+    _app.close()
+    end_watchers(tmp_path)
 
 
 @pytest.fixture
@@ -43,7 +65,7 @@ def phone(sim, monkeypatch):
     for name, value in sim.env().items():
         monkeypatch.setenv(name, value)
     yield sim
-    _wiring.close()
+    _app.close()
 
 
 @pytest.fixture
@@ -53,11 +75,67 @@ def run():
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
     from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     from support.chromium import launch
 
-    with sync_playwright() as playwright:
-        chromium = launch(playwright)
-        yield chromium
-        chromium.close()
+    chromium = launch(playwright)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture(scope="session")
+def _profile(playwright, tmp_path_factory):
+    from support.chromium import launch_with_profile
+
+    context = launch_with_profile(playwright, tmp_path_factory.mktemp("profile"))
+    yield context
+    context.close()
+
+
+@pytest.fixture
+def pages(_profile):
+    """Opens pages, in a browser that keeps only its caches from one test to the next."""
+    yield _profile
+    for page in _profile.pages[1:]:  # the first is the blank one that it started with
+        page.close()
+    _profile.clear_cookies()
+
+
+@pytest.fixture(scope="session")
+def _servers():
+    servers = {}
+    with Processes() as processes:
+        yield processes, servers
+        for server in servers.values():
+            server.close()
+
+
+@pytest.fixture
+def lab(_servers, pages, project, tmp_path_factory):
+    """Gives a Jupyter server for the project's folder, whose kernels get the environment as it is
+    by then. Tests share one server for each Python, since it takes seconds to start."""
+    from support.lab import Server
+
+    (processes, servers), used = _servers, set()
+
+    def serve(python=sys.executable):
+        if python not in servers:
+            root, scratch = tmp_path_factory.getbasetemp(), tmp_path_factory.mktemp("j")
+            servers[python] = Server(processes, root, scratch, python)
+        used.add(server := servers[python])
+        server.work_in(project)
+        return server
+
+    yield serve
+    for page in pages.pages[1:]:  # first, or it would ask for another kernel
+        page.close()
+    for server in used:
+        server.end_kernels()

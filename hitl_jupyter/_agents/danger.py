@@ -1,13 +1,14 @@
 """Reads what another program, or its model, says of an action's danger.
 
-They have no fixed vocabulary, so only what is known to be harmless is taken to be.
+They have no fixed vocabulary, so a risk in words that we do not know counts as irreversible.
 """
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
+from .._asking.terms import Risk
 from .._core.errors import UsageError
 from .._core.model import RISKS
 from .._core.replies import plain, yes_or_no
@@ -21,7 +22,7 @@ _FINAL_IF_TRUE = (
     r"|requiresconfirmation|不可逆"
 )
 _REVERSIBLE = r"(?:is)?(?:revers[ia]ble|undoable|recoverable)|can(?:undo|beundone)|可逆"
-_MAY_TELL = r"(?:is)?safe|severity|impact|level|style|tags?|flags?|type|kind|category|warnings?"
+_MAY_WARN = r"(?:is)?safe|severity|impact|level|style|tags?|flags?|type|kind|category|warnings?"
 
 _NO_RISK = r"none|no|false|0|n/?a|nil|safe|harmless|reversible|无|没有|安全|可逆"
 _LEVELS = {
@@ -38,12 +39,12 @@ _FINAL = (
     r"|\b(?:delet|remov|eras|destroy|wip|los)\w* (?:\w+ ){0,3}(?:permanently|for good|for ?ever)"
     r"|不可逆|(?:不可|无法|不能)(?:撤销|撤回|恢复)|永久删除"
 )
-_IDLE = r"keep(?: it)?|skip|wait|not now|later|do nothing|保留|跳过|等待"
+_DO_NOTHING = r"keep(?: it)?|skip|wait|not now|later|do nothing|保留|跳过|等待"
 
 
 @dataclass(frozen=True)
 class Danger:
-    risk: str | None = None
+    risk: Risk | None = None
     reversible: bool | None = None
     words: str = ""  # what it said of the risk, where that is more than a level
 
@@ -51,23 +52,23 @@ class Danger:
     def is_final(self) -> bool:
         return self.reversible is False or (self.reversible is None and self.risk == "critical")
 
-    def after(self, consequence: str) -> str:
-        """The consequence, with the risk's own words."""
+    def appended_to(self, consequence: str) -> str:
+        """The consequence, followed by what was said of the risk."""
         return f"{consequence} Risk: {self.words}".strip() if self.words else consequence
 
-    def under(self, whole: "Danger", label: str) -> "Danger":
+    def within(self, whole: "Danger", label: str) -> "Danger":
         """An option's danger, given that of the request that it is in."""
-        # A choice's second tap is tied to the option, so each that may act takes that risk.
-        declines = yes_or_no(label) is False or re.fullmatch(_IDLE, plain(label))
+        # Only an option's own risk makes a choice need a second tap. So each option inherits a
+        # critical risk from the request, except one that declines to act.
+        declines = yes_or_no(label) is False or re.fullmatch(_DO_NOTHING, plain(label))
         inherits = whole.risk == "critical" and not (declines and self.risk is None)
         final = self.reversible is None and whole.reversible is False
-        return Danger(
-            "critical" if inherits else self.risk, False if final else self.reversible, self.words
-        )
+        risk = "critical" if inherits else self.risk
+        return Danger(risk, False if final else self.reversible, self.words)
 
 
 def read(owner: str, *objects: Mapping[Any, Any], text: str = "") -> Danger:
-    """The worst that any field says. `text` is the action in words, which may also tell."""
+    """The worst that any field says. If none speaks of reversibility, `text` may."""
     levels, flags, words = list[str](), set[bool](), list[str]()
     for name, value in (field for each in objects for field in each.items()):
         key, written = bare(str(name)), as_text(value)
@@ -85,12 +86,13 @@ def read(owner: str, *objects: Mapping[Any, Any], text: str = "") -> Danger:
             levels += [level] if level else []
             flags |= set() if known and not says_final(said) else {False}
             words += [] if is_all else [written if key == "risk" else f"{name}: {written}"]
-        elif re.fullmatch(_MAY_TELL, key):
+        elif re.fullmatch(_MAY_WARN, key):
             denied = key.endswith("safe") and _denies(said)
             if denied or says_final(said) or re.search(rf"\bdanger|{_LEVELS['critical']}", said):
                 flags.add(False)
     reversible = min(flags) if flags else False if says_final(text) else None
-    return Danger(max(levels, key=RISKS.index, default=None), reversible, "; ".join(words))
+    worst = cast(Risk | None, max(levels, key=RISKS.index, default=None))
+    return Danger(worst, reversible, "; ".join(words))
 
 
 def says_final(text: str) -> bool:

@@ -1,20 +1,17 @@
-"""What was tried, and what it printed."""
+"""A blocker's evidence: the commands that were tried, and what they printed."""
 
 import dataclasses
 import os
 import re
 import shlex
-import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from .. import _wiring
-from .._api import Duration, checks_keywords
-from .._context.excerpt import Excerpt, as_fields
-from .._core import times
+from .._asking.context.excerpt import Excerpt, as_fields, traceback_of
 from .._core.errors import UsageError
 from .._core.model import Json
+from .._core.redaction import Redactor
 from .._core.values import jsonable
-from . import programs
+from .._util import programs
 from .fields import as_list, shorten
 
 _OUTPUT, _EVIDENCE = 8000, 200_000  # characters
@@ -38,23 +35,9 @@ class Captured:
         return self.ok
 
 
-@checks_keywords
 def capture(
-    command: str | Sequence[str | os.PathLike[str]],
-    *,
-    timeout: Duration = 60,
-    cwd: str | os.PathLike[str] | None = None,
+    command: object, limit: float, cwd: str | os.PathLike[str] | None, redact: Redactor
 ) -> Captured:
-    """Run a command, and keep it, its exit code and its output as evidence for `needs_human`.
-
-        check = hitl.capture("nvidia-smi -L")
-        if not check.ok:
-            hitl.needs_human("No GPU on this node", evidence=check)
-
-    A string goes through the shell, and a list does not. A failure is a result, not an error:
-    as in a shell, a missing program gives 127 and a timeout 124.
-    """
-    limit = times.seconds(timeout)
     words = command.strip() if isinstance(command, str) else list(map(str, as_list(command)))
     if not words:
         raise UsageError("capture() needs a command, as in capture('nvidia-smi -L').")
@@ -66,21 +49,20 @@ def capture(
         status, output = finished.status or 0, finished.output.rstrip()
         if finished.status is None:
             status, output = 124, f"{output}\n[stopped after {limit:g} s]"
-    redact = _wiring.current().redactor()
     output = _REDRAWN.sub("", _COLOURS.sub("", output)).replace("\r", "")
     shown = words if isinstance(words, str) else shlex.join(words)
     return Captured(redact(shown), status, shorten(redact(output.strip("\n")), _OUTPUT))
 
 
-def as_json(evidence: object) -> dict[str, Json]:
+def as_json(evidence: object, redact: Redactor) -> dict[str, Json]:
     """A caller's evidence, in the layout of needs_human.json."""
     found: dict[str, Json] = {}
-    excerpt = Excerpt(_wiring.current().redactor())
+    excerpt = Excerpt(redact)
     for item in as_list(as_fields(evidence) if isinstance(evidence, tuple) else evidence):
         if isinstance(item, Captured):
             item = {"tested_commands": [item]}
         elif isinstance(item, BaseException):
-            item = {"error_output": "".join(traceback.format_exception(item, limit=-8)).rstrip()}
+            item = {"error_output": traceback_of(item)}
         elif not isinstance(item := as_fields(item), Mapping):
             item = {"freeform": str(excerpt.copy(item, _EVIDENCE))}
         for name, value in jsonable(excerpt.copy(item, _EVIDENCE)).items():

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._core.model import Json
+from .._core.text import clip
 
 
 class Fields:
@@ -38,9 +39,7 @@ def as_list(value: Json) -> list[Json]:
 
 def shorten(text: str, limit: int) -> str:
     """Keeps both ends: a log's cause is at its start or at its end."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
+    return clip(text, limit, middle=True, mark="\n[…]\n")
 
 
 def bare(name: str) -> str:

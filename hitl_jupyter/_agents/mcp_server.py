@@ -1,9 +1,10 @@
-"""The tools that `hitl mcp` offers. They ask and they read; none answers."""
+"""The tools that `hitl mcp` offers. They ask questions and read the log. None can answer."""
 
+import contextlib
 import math
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator
 from concurrent.futures import Future
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
@@ -14,19 +15,19 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from .. import _wiring
-from .._api import start
+from .._asking.asked import AskedQuestion
+from .._asking.asker import Asker
 from .._core.errors import HitlError
 from .._core.model import State
 from .._core.replies import begins_with_yes, plain
-from .._decisions import row
-from .._log import reader
-from .._pending import Pending
+from .._log.decisions import row
+from .._log.reader import Entry
+from .._util import waits
 from . import danger
 from .fields import as_text
 from .tool_results import request_for
 
-_PROGRESS = 10.0  # seconds between signs of life, which keep some clients from giving up
+_PROGRESS = 10.0  # seconds between progress reports, without which some clients time out
 _INSTRUCTIONS = (
     "These tools reach the person you work for, on their phone if they are away. First call "
     "look_up_decisions, and ask only what neither it nor the code and docs can tell you. Ask one "
@@ -41,26 +42,23 @@ _NEXT = {
     "replayed": "This answer was taken from an earlier run.",
 }
 _RISK = "low, medium, high or critical. Say irreversible if it cannot be undone."
+_TIMEOUT = "Seconds until the question closes unanswered."
+_WAIT = (
+    "Return with status 'pending' after this many seconds, and leave the question open. "
+    "Use it if your tool calls time out."
+)
 _UNANSWERED = "There is no answer. Do not go ahead, and report the work as blocked."
 
+Call = Context[Any, Any]
 Background = Annotated[str | None, Field(description="What the person needs to know to decide.")]
 Key = Annotated[str | None, Field(description="A short name to find the decision by.")]
-Timeout = Annotated[
-    float | None, Field(gt=0, description="Seconds until the question closes unanswered.")
-]
-Wait = Annotated[
-    float | None,
-    Field(
-        ge=0,
-        description="Return with status 'pending' after this many seconds, and leave the "
-        "question open. Use it if your tool calls time out.",
-    ),
-]
+Timeout = Annotated[float | None, Field(gt=0, description=_TIMEOUT)]
+Wait = Annotated[float | None, Field(ge=0, description=_WAIT)]
 
 
-def serve(*, allow_defaults: bool) -> None:
+def serve(asker: Asker, *, allow_defaults: bool) -> None:
     """Serve until the client closes its end."""
-    server, ended = _build(allow_defaults=allow_defaults), Future[None]()
+    server, ended = _build(asker, allow_defaults=allow_defaults), Future[None]()
 
     def run() -> None:
         try:
@@ -72,18 +70,17 @@ def serve(*, allow_defaults: bool) -> None:
 
     # The SDK's read of standard input cannot be interrupted, so on this thread SIGTERM would hang.
     threading.Thread(target=run, name="hitl-mcp", daemon=True).start()
-    ended.result()
+    waits.result(ended)
 
 
-def _build(*, allow_defaults: bool) -> MCPServer[Any]:
-    server = MCPServer[Any](
-        "hitl", instructions=_INSTRUCTIONS, version=version("hitl-jupyter"), log_level="WARNING"
-    )
+def _build(asker: Asker, *, allow_defaults: bool) -> MCPServer[Any]:
+    ours = version("hitl-jupyter")
+    server = MCPServer[Any]("hitl", instructions=_INSTRUCTIONS, version=ours, log_level="WARNING")
     asks = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
     @server.tool(annotations=asks)
     async def ask_user_question(
-        call: Context[Any, Any],
+        call: Call,
         question: str,
         options: list[str] | None = None,
         inputType: Literal["text", "choice", "multi_choice", "confirmation"] | None = None,
@@ -100,18 +97,19 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
         terms["fallback"], stated = "block", _danger(call)
         if recommended is not None and inputType != "confirmation":
             terms["default"] = recommended
-            # A "yes" among options is an approval by another name.
-            final = stated.is_final or danger.says_final(
-                as_text([question, context, recommended, why])
-            )
+            words = as_text([question, context, recommended, why])
+            final = stated.is_final or danger.says_final(words)
+            # Silence must not pick a "yes" among the options either, since that is an approval.
             if allow_defaults and not (final or begins_with_yes(recommended)):
                 terms["fallback"] = "provisional"
-        words = question, inputType, options or [], stated
-        return await _ask(call, words, terms, context, wait_seconds)
+        with _as_tool_error():
+            request = request_for(question, inputType, options or [], stated, **terms)
+            asked = asker.submit(request, context)
+        return await _wait_for(asked, call, wait_seconds)
 
     @server.tool(annotations=asks)
     async def request_confirmation(
-        call: Context[Any, Any],
+        call: Call,
         question: Annotated[str, Field(description="Exactly what you mean to do.")],
         context: Background = None,
         riskLevel: Literal["low", "medium", "high", "critical"] = "high",
@@ -120,10 +118,11 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
         wait_seconds: Wait = None,
     ) -> dict[str, Any]:
         """Ask the person to approve one action. Silence is never approval."""
-        terms, stated = {"key": key, "timeout": timeout_seconds}, _danger(call)
-        return await _ask(
-            call, (question, "confirmation", [], stated), terms, context, wait_seconds
-        )
+        with _as_tool_error():
+            terms = {"key": key, "timeout": timeout_seconds}
+            request = request_for(question, "confirmation", [], _danger(call), **terms)
+            asked = asker.submit(request, context)
+        return await _wait_for(asked, call, wait_seconds)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True))
     def look_up_decisions(
@@ -134,73 +133,57 @@ def _build(*, allow_defaults: bool) -> MCPServer[Any]:
 
         An earlier approval covered that one action, and does not cover doing it again.
         """
-        try:
-            found = [entry for entry in reversed(_log()) if _matches(entry.state, query)]
-        except HitlError as error:
-            raise ToolError(str(error)) from None
-        shown = [_outcome(row(entry), entry.state) for entry in found[:limit]]
-        return {"decisions": shown, "matches": len(found)}
+        with _as_tool_error():
+            entries = asker.run.entries()
+        found = [entry for entry in reversed(entries) if _matches(entry.state, query)]
+        return {"decisions": list(map(_outcome, found[:limit])), "matches": len(found)}
 
     return server
 
 
-def _danger(call: Context[Any, Any]) -> danger.Danger:
-    """From the arguments as they were sent: the SDK drops those that a model made up."""
+@contextlib.contextmanager
+def _as_tool_error() -> Iterator[None]:
     try:
-        return danger.read("The call", (call.request_context.params or {}).get("arguments") or {})
+        yield
     except HitlError as error:
         raise ToolError(str(error)) from None
 
 
-async def _ask(
-    call: Context[Any, Any],
-    words: tuple[str, str | None, list[str], danger.Danger],
-    terms: dict[str, Any],
-    context: str | None,
-    wait: float | None,
-) -> dict[str, Any]:
+@_as_tool_error()
+def _danger(call: Call) -> danger.Danger:
+    """Reads the arguments as they were sent, since the SDK drops any that a model made up."""
+    return danger.read("The call", (call.request_context.params or {}).get("arguments") or {})
+
+
+async def _wait_for(asked: AskedQuestion, call: Call, wait: float | None) -> dict[str, Any]:
+    began, limit, next_report = time.monotonic(), math.inf if wait is None else wait, 0.0
     try:
-        pending = start(request_for(*words, **terms), context)
-    except HitlError as error:
-        raise ToolError(str(error)) from None
-    try:
-        await _wait_for(pending, call, math.inf if wait is None else wait)
+        while asked.state.is_open and (waited := time.monotonic() - began) < limit:
+            if waited >= next_report:
+                next_report = waited + _PROGRESS
+                await call.report_progress(waited, message="Waiting for the person.")
+            await anyio.sleep(0.1)
     except BaseException:  # the agent has gone, so an answer would reach nobody
-        pending.cancel()
+        asked.cancel("Withdrawn by the code.")
         raise
-    decision = pending.decision
-    return _outcome(decision, pending._state) | {"next": _NEXT.get(decision.status, _UNANSWERED)}
-
-
-async def _wait_for(pending: Pending, call: Context[Any, Any], wait: float) -> None:
-    began, told = time.monotonic(), 0.0
-    while not pending.done() and (waited := time.monotonic() - began) < wait:
-        if waited >= told:
-            told = waited + _PROGRESS
-            await call.report_progress(waited, message="Waiting for the person.")
-        await anyio.sleep(0.1)
-
-
-def _log() -> list[reader.Entry]:
-    runtime = _wiring.current()
-    if runtime.started_desk is not None:
-        runtime.started_desk.flush()
-    return reader.entries(runtime.roots(), runtime.warn)
+    entry = asked.entry
+    return _outcome(entry) | {"next": _NEXT.get(entry.status, _UNANSWERED)}
 
 
 def _matches(state: State, query: str) -> bool:
     question = state.question
-    if question.private or question.secret:  # these are not for a model
+    if question.private or question.secret:  # a model may not see these
         return False
     text = plain(" ".join([question.key, question.text, *(c.label for c in question.choices)]))
     return query.strip() == question.id or all(word in text for word in plain(query).split())
 
 
-def _outcome(decision: Mapping[str, Any], state: State) -> dict[str, Any]:
+def _outcome(entry: Entry) -> dict[str, Any]:
+    decision, state = row(entry), entry.state
     names = ("id", "key", "question", "options", "status", "decided_by", "reasoning", "decided_at")
     outcome = {name: decision[name] for name in names}
     overturned = state.review is not None and state.review.verdict == "overturned"
-    # A review can withdraw an answer, but it cannot bring in anything final.
+    # A review that picks an irreversible option only withdraws the answer, which is then None.
     corrected = state.correction and state.correction.answer and state.correction.answer.value
     outcome["answer"] = corrected if overturned else decision["value"]
     outcome["review"] = state.review and state.review.verdict

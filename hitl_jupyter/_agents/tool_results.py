@@ -1,6 +1,6 @@
 """A tool's result that asks for a person.
 
-The tool says what to ask. It has no say in what silence means: that always blocks.
+The tool says what to ask, but it cannot give a default: with no answer, the question blocks.
 """
 
 import json
@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from .._api import Duration, checks_keywords, start
+from .._asking.arguments import make_request
+from .._asking.option import Option
+from .._asking.request import Request
+from .._asking.terms import Duration
 from .._core import times
 from .._core.errors import UsageError, one_of
 from .._core.model import RISKS, Block
-from .._option import Option
-from .._request import Request
 from . import danger
 from .danger import Danger
 from .fields import Fields, as_list
@@ -21,63 +22,46 @@ from .fields import Fields, as_list
 INPUT_TYPES = ("text", "choice", "multi_choice", "confirmation")
 
 
-@checks_keywords
-def resolve(
-    result: Mapping[str, Any] | str, *, timeout: Duration | None = None, key: str | None = None
-) -> Any:
-    """Put a tool's request to a person: a dict, or its JSON.
-
-        if hitl.resolve({"needsConfirmation": True, "confirmationMessage": "Delete the bucket?"}):
-            ...
-
-    `needsConfirmation` gives a bool. `needsUserInput` gives the text, the chosen option or a list
-    of them. Silence raises `Unanswered`. `timeout` takes the place of the result's `timeoutMs`.
-    """
+def read(result: object, timeout: Duration | None, key: str | None) -> tuple[Request, list[object]]:
+    """The question that a result asks, and its context."""
     fields = Fields(given := _mapping(result))
     flags = ("needsConfirmation", "needsUserInput")
     confirms, asks = (danger.flag(fields.text(name) or "false", name) for name in flags)
     if confirms == asks:
-        # Were a plain result handed back, `if resolve(result):` would take it for approval.
+        # A result that asks nothing is not returned: `if resolve(result):` would see an approval.
         raise UsageError("The result must set exactly one of needsConfirmation and needsUserInput.")
-    headers, texts, buttons = _card(fields.get("cardData"))
+    card_texts, buttons = _card(fields.get("cardData"))
     names = ["confirmationMessage"] if confirms else []
     text = fields.text(*names, "inputPrompt", "question", "message")
-    text = text or next(iter(headers + texts), "") or fields.text("output")
+    text = text or next(iter(card_texts), "") or fields.text("output")
     if not text:
         wanted = "confirmationMessage" if confirms else "inputPrompt or question"
         raise UsageError(f"The result does not say what to ask. Give it {wanted}.")
     options = [] if confirms else as_list(fields.get("inputOptions", "options")) or buttons
     one_of("risk", fields.text("riskLevel") or "high", RISKS)
     stated = danger.read("The result", given)
-    request = request_for(
-        text,
-        "confirmation" if confirms else fields.text("inputType"),
-        options,
-        stated,
-        timeout=_timeout(fields.get("timeoutMs")) if timeout is None else timeout,
-        key=key,
-    )
-    output = fields.get("output")
-    context = [
-        stated.after(""),
-        *(words for words in dict.fromkeys(headers + texts) if words != text),
-        fields.get("context"),
-        Block("code", text=output) if isinstance(output, str) else output,
-    ]
-    return start(request, context[:-1] if fields.text("output") == text else context).result()
+    input_type = "confirmation" if confirms else fields.text("inputType")
+    timeout = _timeout(fields.get("timeoutMs")) if timeout is None else timeout
+    request = request_for(text, input_type, options, stated, timeout=timeout, key=key)
+    rest_of_card = (words for words in dict.fromkeys(card_texts) if words != text)
+    context = [stated.appended_to(""), *rest_of_card, fields.get("context")]
+    if fields.text("output") != text:
+        output = fields.get("output")
+        context.append(Block("code", text=output) if isinstance(output, str) else output)
+    return request, context
 
 
 def request_for(
     text: str, input_type: str | None, options: list[Any], stated: Danger, **terms: Any
 ) -> Request:
-    """The question that an agent's words describe. They can only add to its danger."""
+    """The question that an agent describes. It can mark things irreversible, never reversible."""
     usual = "choice" if options else "text"
     kind = one_of("inputType", (input_type or usual).replace("-", "_"), INPUT_TYPES)
     if kind == "confirmation":
-        return Request(text, confirmation=True, risk=stated.risk or "high", **terms)
+        return make_request(text, confirmation=True, risk=stated.risk or "high", **terms)
     if kind != "text" and not options:
         raise UsageError(f"inputType {kind!r} needs options to choose from.")
-    return Request(
+    return make_request(
         text,
         [_option(item, stated) for item in options] or None,
         multiple=kind == "multi_choice",
@@ -106,36 +90,27 @@ def _timeout(milliseconds: object) -> float | None:
         raise UsageError(f"timeoutMs must be a number, not {milliseconds!r}.") from None
 
 
-def _card(card: object) -> tuple[list[str], list[str], list[Any]]:
-    """Its headers, its texts and its buttons."""
-    blocks = as_list(Fields(card).get("blocks")) if isinstance(card, Mapping) else []
-    headers, texts, buttons = list[str](), list[str](), list[Any]()
-    for block in (Fields(item) for item in blocks if isinstance(item, Mapping)):
-        buttons += as_list(block.get("buttons"))
-        if words := block.text("text"):
-            (headers if block.text("type") == "header" else texts).append(words)
-    return headers, texts, buttons
+def _card(card: object) -> tuple[list[str], list[Any]]:
+    """Its texts, headers first, and its buttons."""
+    given = as_list(Fields(card).get("blocks")) if isinstance(card, Mapping) else []
+    blocks = [Fields(item) for item in given if isinstance(item, Mapping)]
+    buttons = [button for block in blocks for button in as_list(block.get("buttons"))]
+    blocks.sort(key=lambda block: block.text("type") != "header")
+    return [text for block in blocks if (text := block.text("text"))], buttons
 
 
-def _option(item: Any, whole: Danger) -> Option:
+def _option(item: Any, whole: Danger) -> Option[Any]:
     given = item if isinstance(item, Mapping) else {"value": item}
     fields = Fields(given)
     label = fields.text("label", "text", "title", "value", "action", "id")
     if not label:
         raise UsageError(f"The option {item!r} has no text.")
-    value, consequence = (
-        fields.get("value", "action", "id"),
-        fields.text("consequence", "description"),
-    )
-    # A card's red button says that the risk is high, and no more.
+    value = fields.get("value", "action", "id")
+    consequence = fields.text("consequence", "description")
+    # A card's red button means a high risk, but not that the action is irreversible.
     styled = {"risk": "high"} if fields.text("style") == "danger" else {}
     plain = {name: field for name, field in given.items() if name != "style"}
     own = danger.read(f"Option {label}", plain, styled, text=f"{label}. {consequence}")
-    own = replace(own, reversible=False if own.reversible is False else None).under(whole, label)
-    return Option(
-        label if value is None else value,
-        label,
-        consequence=own.after(consequence) or None,
-        risk=own.risk,
-        reversible=own.reversible,
-    )
+    own = replace(own, reversible=False if own.reversible is False else None).within(whole, label)
+    value, effect = label if value is None else value, own.appended_to(consequence) or None
+    return Option(value, label, consequence=effect, risk=own.risk, reversible=own.reversible)

@@ -4,15 +4,13 @@ import re
 import unicodedata
 
 from .._core import replies
-from .._core.model import Action, Question, Reply
+from .._core.model import COMMANDS, Question, Reply
 
-COMMANDS: dict[str, Action] = {"/more": "extend", "/stop": "stop"}
-
-# Ids have no vowels and are not shaped like gpt35, which keeps a model's name from being one.
+# Ids have no vowels and are not shaped like gpt35, so that a model's name is not taken for one.
 _ID = r"(?![a-z]{2,3}[1-9][0-9]+-)[b-df-hj-np-tv-z][b-df-hj-np-tv-z0-9]{4}-[0-9]{1,12}"
 _LEADING_ID = re.compile(rf"#?({_ID})(?![a-z0-9.-])[\s:,]*(?=\S)", re.IGNORECASE)
 _PHRASE = re.compile(rf"approve ({_ID})")
-# No id, command or phrase is longer, and normalising text can take the square of its length.
+# No id, command or phrase is longer. The limit matters, since normalising takes quadratic time.
 _SHORT = 200
 # @name but not ann@lab or pass@1, a command for a bot, and the markup of Slack, Discord and Feishu.
 _MENTION = re.compile(r"(?<![A-Za-z0-9_./=-])[@＠]\w|^/\w+@|<at |<!(?:here|channel|everyone)")
@@ -40,6 +38,11 @@ def opens_with_mention(text: str) -> bool:
     return _OPENING_MENTION.match(split_id(text)[1]) is not None
 
 
+def disarm_markup(text: str) -> str:
+    """For a text message, where <at> would call people and [a](b) would hide a link."""
+    return text.replace("<", "‹").replace(">", "›").replace("](", "] (")
+
+
 def stands_out_from_talk(text: str, question: Question, saw_menu: bool) -> bool:
     """Where people say other things too, only a command or an option counts as a bare reply."""
     if _words(text) in COMMANDS:
@@ -52,7 +55,7 @@ def reply_in(text: str, question_id: str, channel: str, message_id: str, edit: i
     """What a message says, with nothing yet about who said it. `edit` is 0 until it is edited."""
     text = split_id(text)[1]
     words, version = _words(text), f"{message_id} edit {edit}" if edit else message_id
-    if words in COMMANDS:  # one id for every version, so that no edit adds the time again
+    if words in COMMANDS:  # every version has the same id, so editing /more adds no more time
         return Reply(question_id, channel, COMMANDS[words], id=f"{message_id} {words}")
     if _PHRASE.fullmatch(words):
         return Reply(question_id, channel, proof=words, id=version)

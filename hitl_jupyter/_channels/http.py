@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import os
+import sys
 import threading
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -20,6 +21,10 @@ TIMEOUT = 10.0
 _UNSENDABLE = "an address or a token has a character that cannot be sent. Run: hitl doctor"
 
 _calling = threading.local()
+
+# httpx would import its optional command line, and with it rich, which draws from `random` as it
+# loads. That would change the course of a seeded experiment.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 class NoResponse(ChannelError):
@@ -88,7 +93,8 @@ class Http:
     def exchange(self, method: str, url: str, request: dict[str, Any]) -> httpx.Response:
         import httpx
 
-        client = self._open(url)
+        client, in_doubt = self._open(url), True
+        unsendable = httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError
         _calling.now = True
         try:
             response = client.request(method, url, **request)
@@ -98,19 +104,11 @@ class Http:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             cause, in_doubt = f"cannot connect to {host(url)} ({str(error) or 'timed out'})", False
         except httpx.TimeoutException:
-            cause, in_doubt = (
-                f"undelivered: {host(url)} did not respond in {self._timeout:g} s",
-                True,
-            )
-        except (
-            httpx.InvalidURL,
-            httpx.UnsupportedProtocol,
-            httpx.LocalProtocolError,
-            UnicodeError,
-        ):
+            cause = f"undelivered: {host(url)} did not respond in {self._timeout:g} s"
+        except (*unsendable, UnicodeError):
             raise NoResponse(_UNSENDABLE) from None
         except Exception as error:  # httpx lets a SOCKS library's own errors through
-            cause, in_doubt = f"the connection to {host(url)} broke ({type(error).__name__})", True
+            cause = f"the connection to {host(url)} broke ({type(error).__name__})"
         finally:
             _calling.now = False
         raise NoResponse(f"{cause}. {network_advice(url)}", retry=True, in_doubt=in_doubt)

@@ -79,10 +79,8 @@ def _parse(text: str, is_socks: bool, source: str) -> Proxy:
             login = f"{user}:{password}@" if login else ""
             name = f"[{name}]" if ":" in name else name
             return Proxy(f"{scheme}://{login}{name}:{address.port or _PORTS[scheme]}", source)
-    raise ChannelError(
-        f"the proxy in {source} cannot be used. "
-        "Give it as http://HOST:PORT, https://HOST:PORT or socks5://HOST:PORT"
-    )
+    forms = "http://HOST:PORT, https://HOST:PORT or socks5://HOST:PORT"
+    raise ChannelError(f"the proxy in {source} cannot be used. Give it as {forms}")
 
 
 def _covers(entry: str, address: SplitResult) -> bool:

@@ -33,7 +33,7 @@ def hide_bars() -> None:
     """
     for name, hide in (("rich.live", _hide_rich), ("tqdm.std", _hide_tqdm)):
         if module := sys.modules.get(name):
-            with contextlib.suppress(Exception):  # half imported, or a release that is built anew
+            with contextlib.suppress(Exception):  # half imported, or a release with other internals
                 hide(module)
 
 
@@ -53,7 +53,7 @@ def _restore() -> None:
 
 
 def _replace(owner: type, name: str, method: Callable[..., object]) -> bool:
-    """False if it has been already."""
+    """False if it was already replaced."""
     if (owner, name) in _replaced:
         return False
     _replaced[owner, name] = getattr(owner, name)
@@ -99,4 +99,4 @@ def _hide_tqdm(module: Any) -> None:
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_restore)  # no prompt of the child's would bring them back
+    os.register_at_fork(after_in_child=_restore)  # or the child's bars would stay hidden

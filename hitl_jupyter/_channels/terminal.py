@@ -1,4 +1,4 @@
-"""A prompt on the terminal that gives way when the deadline or another channel settles it."""
+"""A prompt on the terminal, which ends when the deadline or another channel settles it."""
 
 import functools
 import os
@@ -7,14 +7,14 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from typing import Literal
+from dataclasses import replace
 
 from .._core import present, replies
-from .._core.model import Action, Notice, Outcome, Reply, State
-from .._core.protocols import Sink
+from .._core.model import COMMANDS, Action, Outcome, Reply, State
+from .._core.protocols import Channel
 from . import screen
 
-_ACTIONS: dict[str, Action] = {"+": "extend", "/more": "extend", "/stop": "stop"}
+_ACTIONS: dict[str, Action] = {"+": "extend", **COMMANDS}
 _STDIN = 0
 
 
@@ -28,11 +28,10 @@ def is_attached() -> bool:
         return False
 
 
-class Terminal:
+class Terminal(Channel):
     """Both a channel and the presence that goes with it. Questions take turns, oldest first."""
 
     name = "terminal"
-    role: Literal["local"] = "local"
 
     def __init__(self, user: str | None) -> None:
         self._user = user
@@ -45,12 +44,11 @@ class Terminal:
     def away(self, idle_after: float) -> str | None:
         if self._ended or not is_attached():
             return "headless"
-        # Any program's read of the terminal moves its access time, though only every 8 s.
-        last = max(self._last_input, os.fstat(_STDIN).st_atime)
-        return "idle" if time.time() - last >= idle_after else None
+        return "idle" if self.idle_for() >= idle_after else None
 
-    def start(self, sink: Sink) -> None:
-        self._sink = sink
+    def idle_for(self) -> float:
+        # Any program's read of the terminal moves its access time, though only every 8 s.
+        return time.time() - max(self._last_input, os.fstat(_STDIN).st_atime)
 
     def show(self, state: State) -> None:
         with self._lock:
@@ -78,16 +76,13 @@ class Terminal:
             elif self._prompted is None:
                 screen.show_bars()
 
-    def notify(self, notice: Notice) -> None:
-        """Notices are for people who are away."""
-
     def poll(self, final: bool) -> float | None:
         with self._lock:
             if self._prompted is None or self._ended:
                 return None
             screen.hide_bars()  # their library may have been imported since
             if is_attached() and select.select([_STDIN], [], [], 0)[0]:
-                self._read(self._prompted.question.id)
+                self._read(self._prompted)
             return 0.05
 
     def close(self) -> None:
@@ -104,7 +99,7 @@ class Terminal:
         # On a line of its own, since the program's last one may be unfinished.
         screen.write("\n".join(["", *lines, f"Type an answer ({extras}).", "> "]))
 
-    def _read(self, question_id: str) -> None:
+    def _read(self, state: State) -> None:
         data = os.read(_STDIN, 65536)
         self._last_input = time.time()
         if not data:
@@ -113,22 +108,12 @@ class Terminal:
             screen.show_bars()
             return
         text = data.decode(sys.stdin.encoding if sys.stdin else "utf-8", "replace").strip()
-        action = _ACTIONS.get(replies.plain(text), "answer")
-        armed = self._prompted is not None and self._prompted.armed is not None
-        proof = text if armed and self._is_phrase(text) else None
-        reply = Reply(
-            question_id,
-            self.name,
-            action,
-            text=None if proof or action != "answer" else text,
-            responder=self._user,
-            caution="repeat",
-            proof=proof,
-        )
-        self._sink.hear(reply).add_done_callback(functools.partial(self._respond, question_id))
-
-    def _is_phrase(self, text: str) -> bool:
-        return self._prompted is not None and replies.plain(text) == self._prompted.question.phrase
+        question_id, words = state.question.id, replies.plain(text)
+        action = _ACTIONS.get(words, "answer")
+        proof = text if state.armed is not None and words == state.question.phrase else None
+        reply = Reply(question_id, self.name, action, responder=self._user, caution="repeat")
+        reply = replace(reply, text=None if proof or action != "answer" else text, proof=proof)
+        self.sink.hear(reply).add_done_callback(functools.partial(self._respond, question_id))
 
     def _respond(self, question_id: str, response: Future[Outcome]) -> None:
         outcome = response.result()

@@ -6,23 +6,23 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from .. import _launch
+from .. import _app
 from .._core.errors import Cancelled, Denied, HitlError, Unanswered
 from .._core.text import printable
 from . import parser
-
-DENIED, USAGE, UNANSWERED = 1, 2, 3
+from .parser import DENIED, UNANSWERED, USAGE
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # A scheduler's SIGTERM should cancel an open question, as any other exit does.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    _launch.is_command = True
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command, options = parser.parse(sys.argv[1:] if arguments is None else arguments, "command")
-        status: int = command.command(options)
+        app = _app.current()
+        app.env.is_command = True
+        status: int = (getattr(command, "command", None) or command.magic)(app, options) or 0
         sys.stdout.flush()
     except parser.Help as text:
         print(text)

@@ -10,9 +10,9 @@ import argparse
 import json
 from dataclasses import asdict
 
-from .. import _wiring
+from .._app import App
 from .._core.errors import UsageError, suggest
-from .._core.present import printable
+from .._core.text import printable
 from .._guard import grants
 from . import shared
 
@@ -20,16 +20,11 @@ from . import shared
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--revoke", nargs="+", metavar="RULE", help="ask about these again, or all")
     parser.add_argument("--everywhere", action="store_true", help="in every folder")
-    shared.add_json(parser)
+    shared.add_flags(parser, "--json")
 
 
-def command(options: argparse.Namespace) -> int:
-    magic(options)
-    return 0
-
-
-def magic(options: argparse.Namespace) -> None:
-    folder = _wiring.current().resolver.base
+def magic(app: App, options: argparse.Namespace) -> None:
+    folder = app.env.folder
     found = grants.everywhere() if options.everywhere else grants.within(folder)
     if options.revoke:
         rules = sorted({grant.rule for grant in found})

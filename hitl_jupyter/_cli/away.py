@@ -6,13 +6,13 @@ examples:
 
 import argparse
 
-from .. import _transports, _wiring
+from .. import _transports
+from .._app import App
 
 
-def magic(options: argparse.Namespace) -> None:
-    runtime = _wiring.current()
-    runtime.is_away = True
-    if _transports.chosen(runtime.settings()) == "none":
+def magic(app: App, options: argparse.Namespace) -> None:
+    app.front.is_away = True
+    if _transports.chosen(app.env.settings()) == "none":
         print("Away, but no phone is set up, so questions stay here. To add one: %hitl setup")
     else:
         print("Away: questions go to your phone at once, until %hitl back.")

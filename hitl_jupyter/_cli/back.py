@@ -1,4 +1,4 @@
-"""Undo `%hitl away`: questions go to the phone only when you are idle.
+"""Undo `%hitl away`: a question goes to the phone when you are idle, or leave it waiting.
 
 examples:
   hitl back
@@ -6,9 +6,9 @@ examples:
 
 import argparse
 
-from .. import _wiring
+from .._app import App
 
 
-def magic(options: argparse.Namespace) -> None:
-    _wiring.current().is_away = False
-    print("Back: questions go to your phone only when you are idle.")
+def magic(app: App, options: argparse.Namespace) -> None:
+    app.front.is_away = False
+    print("Back: a question goes to your phone when you are idle, or leave it waiting.")

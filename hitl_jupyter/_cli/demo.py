@@ -12,6 +12,7 @@ import importlib.util
 import tempfile
 from pathlib import Path
 
+from .._app import App
 from .._core.errors import UsageError
 from .._core.times import seconds
 
@@ -27,21 +28,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-browser", action="store_true", help="only print the addresses")
 
 
-def command(options: argparse.Namespace) -> int:
+def command(app: App, options: argparse.Namespace) -> int:
     idle_after = seconds(options.idle_after, "--idle-after")
     missing = [name for module, name in _NEEDS.items() if not importlib.util.find_spec(module)]
     if missing:
         raise UsageError(f"The demo needs more packages. Run: pip install {' '.join(missing)}")
     from .._demo import tour
 
-    folder = options.dir or Path(tempfile.mkdtemp(prefix="hitl-demo-"))
+    folder = (options.dir or Path(tempfile.mkdtemp(prefix="hitl-demo-"))).absolute()
+    ports = options.port, options.phone_port
     try:
-        return tour.serve(
-            folder.absolute(),
-            options.port,
-            options.phone_port,
-            idle_after,
-            open_browser=not options.no_browser,
-        )
+        return tour.serve(folder, *ports, idle_after, open_browser=not options.no_browser)
     except (OSError, OverflowError) as error:
         raise UsageError(f"The demo could not start: {error}") from None

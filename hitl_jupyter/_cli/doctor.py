@@ -13,8 +13,8 @@ import json
 import sys
 from dataclasses import asdict
 
-from .. import _wiring
-from .._core.present import printable
+from .._app import App
+from .._core.text import printable
 from .._core.times import seconds
 from .._setup import doctor
 from . import shared
@@ -23,17 +23,17 @@ from . import shared
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-send", action="store_true", help="send no test question")
     parser.add_argument("--wait", default="2m", metavar="TIME", help="for its answer (2m)")
-    shared.add_json(parser)
+    shared.add_flags(parser, "--json")
 
 
-def command(options: argparse.Namespace) -> int:
+def command(app: App, options: argparse.Namespace) -> int:
     wait = seconds(options.wait, "--wait")
     checks = []
 
     def say(text: str) -> None:
         print(printable(text), file=sys.stderr if options.json else sys.stdout, flush=True)
 
-    for check in doctor.examine(_wiring.current(), None if options.no_send else wait, say):
+    for check in doctor.examine(app.watch, None if options.no_send else wait, say):
         checks.append(check)
         if not options.json:
             say(f"{check.status:<5} {check.name:<12} {check.detail}")
@@ -44,5 +44,5 @@ def command(options: argparse.Namespace) -> int:
     return int(any(check.status == "fail" for check in checks))
 
 
-def magic(options: argparse.Namespace) -> None:
-    command(options)
+def magic(app: App, options: argparse.Namespace) -> None:
+    command(app, options)

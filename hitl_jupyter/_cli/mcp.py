@@ -10,23 +10,21 @@ examples:
 
 import argparse
 
-from .. import _transports, _wiring
-from .._agents.serving import become_server
+from .. import _transports
+from .._app import App
 from .._core.errors import UsageError
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--allow-defaults",
-        action="store_true",
-        help="let silence take the agent's recommendation, provisionally; never an approval",
-    )
+    means = "let silence take the agent's recommendation, provisionally; never an approval"
+    parser.add_argument("--allow-defaults", action="store_true", help=means)
 
 
-def command(options: argparse.Namespace) -> int:
-    if _transports.chosen(_wiring.current().settings()) == "stdio":
+def command(app: App, options: argparse.Namespace) -> int:
+    transport = _transports.of(app.env.settings())
+    if transport.uses_own_streams:
         raise UsageError(
-            "The stdio transport would let the agent answer its own questions. "
+            f"The {transport.name} transport would let the agent answer its own questions. "
             "Set HITL_TRANSPORT to another, or to none."
         )
     try:
@@ -36,6 +34,5 @@ def command(options: argparse.Namespace) -> int:
             f"hitl mcp needs version 2 of the MCP SDK, and {error.name} is missing. "
             "Run: pip install 'hitl-jupyter[mcp]'"
         ) from None
-    become_server(prompts=False)
-    mcp_server.serve(allow_defaults=options.allow_defaults)
+    mcp_server.serve(app.server(prompts=False), allow_defaults=options.allow_defaults)
     return 0

@@ -1,7 +1,8 @@
 """One parser for `hitl …` and `%hitl …`.
 
-A subcommand is a module with `arguments(parser)`, and `command(options)` or `magic(options)` or
-both. Its docstring is its help.
+A subcommand is a module whose docstring is its help, and whose `arguments(parser)` adds its flags.
+A notebook runs its `magic(app, options)`. A terminal runs its `command(app, options)`, which may
+return an exit status, or else its `magic`. It may replace `Parser.read` with a `read` of its own.
 """
 
 import argparse
@@ -13,29 +14,40 @@ from typing import Any, Literal, NoReturn
 
 from .._core.errors import UsageError, suggest
 
+DENIED, USAGE, UNANSWERED = 1, 2, 3  # exit statuses
 Surface = Literal["command", "magic"]
+_PROGRAM = {"command": "hitl", "magic": "%hitl"}
 
-# Name: module, the one surface it is limited to, summary.
-_COMMANDS: dict[str, tuple[str, Surface | None, str]] = {
-    "ask": ("_cli.ask", None, "ask a question and give its answer"),
-    "pending": ("_cli.pending", None, "list the open questions"),
-    "answer": ("_cli.answer", None, "answer an open question"),
-    "log": ("_cli.log", None, "list the decisions"),
-    "review": ("_cli.review", None, "confirm or overturn what was decided without you"),
-    "report": ("_cli.report", None, "write a run's report, as Markdown, HTML or CSV"),
-    "replay": ("_cli.replay", "magic", "take answers from an earlier run"),
-    "setup": ("_cli.setup", None, "connect your phone"),
-    "doctor": ("_cli.doctor", None, "check the set-up, and name the fix for each fault"),
-    "scan": ("_cli.scan", "command", "find destructive cells in notebooks"),
-    "autoguard": ("_cli.autoguard", "magic", "scan every cell before it runs"),
-    "allowed": ("_cli.allowed", None, "list or revoke the rules that are always allowed here"),
-    "serve-request": ("_cli.serve_request", "command", "answer a program's needs_human.json"),
-    "mcp": ("_cli.mcp", "command", "let an agent ask you questions, over MCP"),
-    "relay": ("_cli.relay", "command", "carry offline nodes' questions to your phone"),
-    "away": ("_cli.away", "magic", "send questions to the phone at once"),
-    "back": ("_cli.back", "magic", "undo away"),
-    "status": ("_cli.status", "magic", "show presence, transport and the log's folder"),
-    "demo": ("_cli.demo", "command", "take the tour, in JupyterLab with a simulated phone"),
+# Each subcommand's only surface (None for both), and its summary.
+_COMMANDS: dict[str, tuple[Surface | None, str]] = {
+    "ask": (None, "ask a question and give its answer"),
+    "pending": (None, "list the open questions"),
+    "answer": (None, "answer an open question"),
+    "watch": ("magic", "tell your phone if this kernel fails, hangs or dies"),
+    "run": ("command", "run a program, and tell your phone if it fails, hangs or dies"),
+    "runs": (None, "list your watched runs on this host"),
+    "set": (None, "change a running experiment's knob"),
+    "pause": (None, "hold a run for 30 minutes"),
+    "resume": (None, "let a paused run go on, or in a notebook reuse earlier answers"),
+    "stop": (None, "ask a run to stop"),
+    "watcher": (None, "show or stop the background process that watches runs"),
+    "log": (None, "list the decisions"),
+    "review": (None, "confirm or overturn what was decided without you"),
+    "report": (None, "write a run's report, as Markdown, HTML or CSV"),
+    "replay": ("magic", "take answers from an earlier run"),
+    "setup": (None, "connect your phone"),
+    "doctor": (None, "check the set-up, and name the fix for each fault"),
+    "scan": ("command", "find destructive cells in notebooks"),
+    "autoguard": ("magic", "scan every cell before it runs"),
+    "allowed": (None, "list or revoke the rules that are always allowed here"),
+    "restore": (None, "put a guard's backup back, or list the backups"),
+    "serve-request": ("command", "answer a program's needs_human.json"),
+    "mcp": ("command", "let an agent ask you questions, over MCP"),
+    "relay": ("command", "carry offline nodes' questions to your phone"),
+    "away": ("magic", "send questions to the phone at once"),
+    "back": ("magic", "undo away"),
+    "status": ("magic", "show presence, transport and the log's folder"),
+    "demo": ("command", "take the tour, in JupyterLab with a simulated phone"),
 }
 _EXAMPLES = {
     "command": """\
@@ -60,7 +72,7 @@ class Help(Exception):
 
 
 class Parser(argparse.ArgumentParser):
-    """Raises one line where argparse would print a usage and exit."""
+    """Raises a one-line error where argparse would print its usage and exit."""
 
     def __init__(self, prog: str, description: str | None) -> None:
         summary, _, examples = (description or "").partition("\n\nexamples:")
@@ -73,7 +85,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        # argparse takes -1e-4 for a flag.
+        # argparse would take -1e-4 for a flag.
         self._negative_number_matcher = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
@@ -82,7 +94,7 @@ class Parser(argparse.ArgumentParser):
         flags = self._option_string_actions
         flagged = words[: words.index("--")] if "--" in words else words
         for word, following in itertools.zip_longest(flagged, flagged[1:], fillvalue=""):
-            # Or `--reversible no` would mean reversible, with "no" as part of the question.
+            # Without this, `--reversible no` would mean reversible, with "no" as an argument.
             if word in flags and flags[word].nargs == 0 and _reads_as_its_value(word, following):
                 raise UsageError(f"{word} takes no value: write it alone, or leave it out.")
             flag = word.partition("=")[0]
@@ -103,15 +115,11 @@ def _reads_as_its_value(flag: str, word: str) -> bool:
 
 
 def overview(surface: Surface) -> str:
-    prog = "hitl" if surface == "command" else "%hitl"
-    lines = [f"  {name:<14}{_COMMANDS[name][2]}" for name in _names(surface)]
-    return "\n".join(
-        [
-            "Ask a person, in the notebook or on their phone, and log the decision.",
-            f"\nusage: {prog} COMMAND [--help]\n",
-            *lines,
-            f"\nexamples:\n{_EXAMPLES[surface]}",
-        ]
+    commands = "\n".join(f"  {name:<14}{_COMMANDS[name][1]}" for name in _names(surface))
+    return (
+        "Ask a person, in the notebook or on their phone, and log the decision.\n\n"
+        f"usage: {_PROGRAM[surface]} COMMAND [--help]\n\n"
+        f"{commands}\n\nexamples:\n{_EXAMPLES[surface]}"
     )
 
 
@@ -128,11 +136,11 @@ def parse(words: Sequence[str], surface: Surface) -> tuple[Any, argparse.Namespa
     if name not in _names(surface):
         place = f"a notebook: %hitl {name}" if surface == "command" else f"a terminal: hitl {name}"
         raise UsageError(f"This one works only in {place}")
-    module = importlib.import_module(f"hitl_jupyter.{_COMMANDS[name][0]}")
-    parser = Parser(f"hitl {name}" if surface == "command" else f"%hitl {name}", module.__doc__)
+    module = importlib.import_module(f".{name.replace('-', '_')}", __package__)
+    parser = Parser(f"{_PROGRAM[surface]} {name}", module.__doc__)
     if hasattr(module, "arguments"):
         module.arguments(parser)
-    return module, parser.read(words[1:])
+    return module, getattr(module, "read", Parser.read)(parser, words[1:])
 
 
 def split(line: str) -> list[str]:
@@ -141,11 +149,8 @@ def split(line: str) -> list[str]:
     while found := _WORD.match(line, position):
         position = found.end()
         if found["open"]:
-            raise UsageError(
-                f"The quote before {line[found.start('open') :][1:21]!r} is not closed."
-            )
-        quoted = found["double"] or found["single"] or found["curly"]
-        if quoted:
+            raise UsageError(f"The quote before {line[position:][:20]!r} is not closed.")
+        if quoted := found["double"] or found["single"] or found["curly"]:
             body = quoted[1:-1].replace(f"\\{quoted[0]}", quoted[0])
             words.append((found["flag"] or "") + body)
         else:
@@ -163,4 +168,4 @@ _WORD = re.compile(
 
 
 def _names(surface: Surface) -> list[str]:
-    return [name for name, (_, only, _) in _COMMANDS.items() if only in (None, surface)]
+    return [name for name, (only, _) in _COMMANDS.items() if only in (None, surface)]

@@ -9,24 +9,19 @@ examples:
 import argparse
 from pathlib import Path
 
-from .. import _wiring
+from .._app import App
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "path", metavar="PATH", help="a log folder, a run's folder, an export or off"
-    )
+    means = "a log folder, a run's folder, an export or off"
+    parser.add_argument("path", metavar="PATH", help=means)
 
 
-def magic(options: argparse.Namespace) -> None:
-    runtime = _wiring.current()
-    if runtime.started_desk is not None:
-        runtime.started_desk.flush()
+def magic(app: App, options: argparse.Namespace) -> None:
     if options.path == "off":
-        runtime.restart_replay(None)
+        app.run.restart_replay(None)
         print("Replay is off: questions go to a person again.")
     else:
-        runtime.restart_replay(Path(options.path).expanduser().absolute())
-        print(
-            f"Replaying {options.path}. Irreversible work is asked afresh. To end: %hitl replay off"
-        )
+        app.run.restart_replay(Path(options.path).expanduser().absolute())
+        advice = "Irreversible work is asked afresh. To end: %hitl replay off"
+        print(f"Replaying {options.path}. {advice}")

@@ -1,4 +1,4 @@
-"""Write a run's report: its decisions, who made them, open blockers, and how to reproduce it.
+"""Write a run's report: how it ended, its changes and decisions, and how to reproduce it.
 
 examples:
   hitl report
@@ -7,13 +7,16 @@ examples:
 """
 
 import argparse
+import io
+import sys
 from pathlib import Path
 
-from .. import _wiring
+from .._app import App
 from .._core.errors import UsageError, one_of
-from .._log import reader
-from .._report import as_csv, as_html, as_markdown, content
-from .._table import readers_language
+from .._log.decisions import row
+from .._review import runs
+from .._review.report import as_csv, as_html, as_markdown
+from .._review.report.content import Report
 from . import shared
 
 _FORMATS = {
@@ -27,38 +30,38 @@ _FORMATS = {
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--run", default="last", help="a run's id, or a part of it; the latest if unset")
+    add("--run", default="last", help="a run's name, its id or a part of it; else the latest")
     add("--format", help="markdown, html or csv; else by the output's name")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to the output stream")
     add("--artifact", type=Path, action="append", default=[], metavar="PATH", help="list this too")
-    shared.add_force(parser)
-    shared.add_json(parser)
-    shared.add_folder(parser)
+    shared.add_flags(parser, "--force", "--json", "--dir")
 
 
-def command(options: argparse.Namespace) -> int:
-    magic(options)
-    return 0
+def command(app: App, options: argparse.Namespace) -> None:
+    # `> file` gets what --output would write, whatever the locale: the page declares UTF-8.
+    if isinstance(sys.stdout, io.TextIOWrapper) and not (options.output or sys.stdout.isatty()):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    magic(app, options)
 
 
-def magic(options: argparse.Namespace) -> None:
+def magic(app: App, options: argparse.Namespace) -> None:
     suffix = options.output.suffix[1:].lower() if options.output else ""
     by_name = "md" if suffix in ("", "txt") or options.json else suffix
     name = one_of("format", options.format or by_name, _FORMATS)
-    roots = shared.roots(options)
-    # A report is for passing on, so it has of a private question what git has.
-    entries = reader.entries(roots, _wiring.current().warn, private=False)
-    if not entries:
-        raise UsageError(f"There are no decisions in {roots[0]}, so there is nothing to report.")
-    entries = shared.of_run(entries, options.run)
-    if options.json:
-        text = shared.as_json(entries)
-    else:
-        text = _FORMATS[name].render(content.gather(entries, options.artifact, readers_language()))
+    roots = shared.roots(app, options)
+    # A report gets passed on, so it shows no more of a private question than git does.
+    _, records = runs.read(roots, options.run, app.env.warn, private=False)
+    if not records:
+        raise UsageError(
+            f"There are no decisions or runs in {roots[0]}, so there is nothing to report."
+        )
+    report = Report(records[0], options.artifact, app.env.language())
+    text = (
+        shared.as_json(map(row, report.entries)) if options.json else _FORMATS[name].render(report)
+    )
     if options.output is None:
         print(text, end="")
     else:
-        # Without the mark, Excel reads UTF-8 as the local code page.
-        shared.write(
-            options.output, text, "utf-8-sig" if name == "csv" else "utf-8", force=options.force
-        )
+        # Without a byte order mark, Excel reads UTF-8 as the local code page.
+        encoding = "utf-8-sig" if name == "csv" else "utf-8"
+        shared.write(options.output, text, encoding, force=options.force, mark=report.replay)

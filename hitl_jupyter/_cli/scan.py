@@ -10,15 +10,17 @@ examples:
 import argparse
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from .._app import App
 from .._config import parsers
 from .._core.errors import UsageError, one_of
-from .._core.present import printable
-from .._guard import flow, preview
+from .._core.text import printable
+from .._guard import preview
 from .._guard.policy import Policy
+from .._guard.policy import of as policy_of
 from .._risk import notebook
 from .._risk.model import UNCHECKED, Problem, Report
 from .._risk.scanner import Scanner
@@ -42,11 +44,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", type=Path, metavar="NOTEBOOK", help="a notebook, or a folder of them")
     add("--strict", action="store_true", help="medium findings and unreadable cells block too")
     add("--ignore", action="append", default=[], metavar="RULE", help="leave this rule out")
-    shared.add_json(parser)
+    shared.add_flags(parser, "--json")
 
 
-def command(options: argparse.Namespace) -> int:
-    policy = flow.current_policy()
+def command(app: App, options: argparse.Namespace) -> int:
+    policy = policy_of(app.env)
     ignored = {one_of("rule", n, policy.rules.ids) for n in parsers.names(options.ignore, "rule")}
     strict, silenced = policy.strict or options.strict, policy.silenced | ignored
     policy = replace(policy, strict=strict, silenced=silenced)
@@ -54,10 +56,10 @@ def command(options: argparse.Namespace) -> int:
     read = unread = 0
     for path in dict.fromkeys(each for given in options.paths for each in _notebooks(given)):
         try:
-            rows += _scan(path, policy)
+            rows += _scan(path, policy, app.env.say)
             read += 1
         except UsageError as error:
-            flow.tell(str(error))
+            app.env.say(str(error))
             unread += 1
     blocking = sum(row.blocking for row in rows)
     if options.json:
@@ -80,11 +82,11 @@ def _notebooks(path: Path) -> list[Path]:
     return [each for each in found if all(p[0] != "." for p in each.relative_to(path).parts)]
 
 
-def _scan(path: Path, policy: Policy) -> list[_Row]:
+def _scan(path: Path, policy: Policy, say: Callable[[str], None]) -> list[_Row]:
     book = notebook.read(path)
     is_shell = book.language in ("bash", "sh")
     if "python" not in book.language and not is_shell:
-        flow.tell(f"{path} is in {book.language}, so only what reads as Python was checked.")
+        say(f"{path} is in {book.language}, so only what reads as Python was checked.")
     scanner, rows = Scanner(policy.rules), list[_Row]()
     for index, source in book.cells:
         if source is None:
@@ -98,7 +100,7 @@ def _scan(path: Path, policy: Policy) -> list[_Row]:
 def _rows(path: str, cell: int, report: Report, policy: Policy) -> Iterator[_Row]:
     for finding in report.findings:
         rule, site = finding.rule, finding.site
-        message = rule.message(policy.language) + (f", in {site.via}()" if site.via else "")
+        message = rule.message(policy.language) + (f", in {site.within}" if site.via else "")
         if rule == UNCHECKED:
             message += f". {' '.join(preview.remarks([finding], policy.language))}"
         risk, blocks = policy.risk_of(finding), policy.blocks(finding)

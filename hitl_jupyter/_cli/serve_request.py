@@ -11,17 +11,16 @@ examples:
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
 from .._agents.blockers import files, records
 from .._agents.blockers.ledger import Ledger, Record
 from .._agents.blockers.server import Server
-from .._agents.serving import become_server
-from .._core import times
+from .._app import App
+from .._core import daytime
 from .._core.errors import UsageError
-from .._core.present import printable
-from . import UNANSWERED
+from .._core.text import printable
+from .parser import UNANSWERED
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,20 +33,20 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print each outcome as one line of JSON")
 
 
-def command(options: argparse.Namespace) -> int:
+def command(app: App, options: argparse.Namespace) -> int:
     path = _request_path((options.path or Path()).expanduser().absolute())
-    timeout = None if options.timeout is None else times.seconds(options.timeout)
+    timeout = None if options.timeout is None else daytime.read_timeout(options.timeout)
     project = path.parent.parent if path.parent.name == files.REQUEST.parent.name else Path.cwd()
     ledger = Ledger(options.decisions or project / files.LEDGER)
-    server = Server(files.RequestFile(path), ledger, timeout, options.again)
-    become_server(prompts=True)
+    file = files.RequestFile(path)
+    server = Server(app.server(prompts=True), file, ledger, timeout, options.again)
     if options.watch:
         for result in server.watch():
             if isinstance(result, UsageError):
-                print(printable(f"hitl: {result}"), file=sys.stderr, flush=True)
+                app.env.say(str(result))
             else:
                 _print(result, options.json)
-    if server.file.version() is None:
+    if file.version() is None:
         server.take_in_reviews()
         raise UsageError(f"There is no request at {path}. To wait for one, add --watch.")
     outcome = server.serve()

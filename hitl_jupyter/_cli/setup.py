@@ -11,8 +11,11 @@ examples:
 """
 
 import argparse
+from typing import Any
 
-from .._setup.wizard import WAYS, Wizard
+from .. import _transports
+from .._app import App
+from .._setup.wizard import Wizard
 
 _SWITCHES = {
     "--project": "remember it in this project's hitl.yaml",
@@ -21,15 +24,12 @@ _SWITCHES = {
     "--yes": "take each default, and agree to saving secrets in credentials.env",
     "--secret-stdin": "read secrets from standard input, one a line",
     "--accept-recipients": "accept the recipients that the project's file names",
-    "--lark": "the existing app is on Lark (a scan finds that out itself)",
-    "--group": "with a scan, send questions to a group, found by a message in it",
-    "--buzz": "with a scan, also ask for the scope that buzzes for critical questions",
 }
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("way", nargs="*", metavar="WAY", help=f"one of {', '.join(WAYS)}")
-    parser.add_argument("--app-id", metavar="ID", help="an existing app's id")
+    ways = _transports.ways()
+    parser.add_argument("way", nargs="*", metavar="WAY", help=f"one of {', '.join(ways)}")
     parser.add_argument("--target", metavar="ID", help="who gets the questions")
     parser.add_argument(
         "--allow", action="append", default=[], metavar="ID", help="who may answer; repeatable"
@@ -37,12 +37,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--wait", default="10m", metavar="TIME", help="for a scan or a message")
     for flag, text in _SWITCHES.items():
         parser.add_argument(flag, action="store_true", help=text)
+    for name, own in {n: f for way in ways.values() for n, f in way.flags.items()}.items():
+        kind: dict[str, Any] = {"metavar": "ID"} if own.setting else {"action": "store_true"}
+        parser.add_argument(f"--{name.replace('_', '-')}", help=own.help, **kind)
 
 
-def command(options: argparse.Namespace) -> int:
-    magic(options)
-    return 0
-
-
-def magic(options: argparse.Namespace) -> None:
-    Wizard(options).run()
+def magic(app: App, options: argparse.Namespace) -> None:
+    Wizard(app.env, app.front, options).run()

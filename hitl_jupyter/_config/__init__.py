@@ -1,6 +1,6 @@
-"""Settings: one table of them, and the places their values come from."""
+"""Settings: what each one means, and the places that their values come from."""
 
 from .resolve import Resolver
-from .settings import Settings
+from .settings import Settings, Table
 
-__all__ = ["Resolver", "Settings"]
+__all__ = ["Resolver", "Settings", "Table"]

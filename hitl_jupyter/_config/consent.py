@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from .._log import files
+from .._util import files
 from . import places
 
 
@@ -17,6 +17,5 @@ def is_given(project_file: Path, recipients: Iterable[str]) -> bool:
 
 
 def give(project_file: Path, recipients: Iterable[str]) -> None:
-    files.replace(
-        places.consents(), _all() | {str(project_file.resolve()): sorted(set(recipients))}
-    )
+    given = {str(project_file.resolve()): sorted(set(recipients))}
+    files.write_json(places.consents(), _all() | given)

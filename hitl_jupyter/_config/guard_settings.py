@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from .._core.errors import UsageError, one_of, suggest
 from . import parsers
-from .spec import Spec, setting
+from .spec import setting
 
 if TYPE_CHECKING:
     from .._risk.model import Rule
@@ -59,31 +58,20 @@ def _patterns(value: object, name: str) -> tuple[str, ...]:
     return tuple(filter(None, (parsers.text(item, name) for item in items)))
 
 
-@dataclass(init=False, repr=False, eq=False)
 class GuardSettings:
-    """A project's file can tighten these but not loosen them: see _guard/policy.py."""
+    """A project's file can tighten these but not loosen them: see _guard/policy.py.
 
-    autoguard: str = setting(
-        "off",
-        Spec("Scan every cell: off, warn or on.", _mode, "guard.autoguard", "HITL_AUTOGUARD"),
-    )
-    guard_strict: bool = setting(
-        False,
-        Spec("Medium findings ask too.", parsers.switch, "guard.strict", "HITL_GUARD_STRICT"),
-    )
-    production: bool = setting(
-        False,
-        Spec(
-            "This is production: approvals get a banner, and one more level of risk.",
-            parsers.switch,
-            "guard.production",
-            "HITL_PRODUCTION",
-        ),
-    )
-    guard_rules: tuple[Rule, ...] = setting(
-        (), Spec("Your own rules for the scanner.", _rules, "guard.rules", structured=True)
-    )
+    autoguard: Scan every cell: off, warn or on.
+    guard_strict: Medium findings ask too.
+    production: This is production: approvals get a banner, and one more level of risk.
+    guard_rules: Your own rules for the scanner.
+    guard_silence: Rules that give no finding.
+    """
+
+    autoguard: str = setting("off", _mode, "guard.autoguard", "HITL_AUTOGUARD")
+    guard_strict: bool = setting(False, parsers.switch, "guard.strict", "HITL_GUARD_STRICT")
+    production: bool = setting(False, parsers.switch, "guard.production", "HITL_PRODUCTION")
+    guard_rules: tuple[Rule, ...] = setting((), _rules, "guard.rules", is_nested=True)
     guard_silence: tuple[str, ...] = setting(
-        (),
-        Spec("Rules that give no finding.", parsers.names, "guard.silence", "HITL_GUARD_SILENCE"),
+        (), parsers.names, "guard.silence", "HITL_GUARD_SILENCE"
     )

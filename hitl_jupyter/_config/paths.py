@@ -1,4 +1,4 @@
-"""Fills in the variables and the `~` of a path, as the shell that never saw it would have."""
+"""Expands `~` and variables in the paths of settings, as a shell would."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def expand(path: str, name: str, *, trusted: bool = True) -> str:
             if found["default"] is not None:
                 return found["default"]
             raise UsageError(f"{name} uses ${variable}, which is not set. For a plain $, write $$.")
-        # A folder's name is there for other users to list, for git to add, and for cards to show.
+        # A folder's name is public: other users can list it, git can add it, and cards show it.
         if is_secret_name(variable) or Redactor()(value) != value:
             raise UsageError(f"{name} cannot use ${variable}, which looks like a secret.")
         if not (trusted or Path(value).is_absolute() or re.fullmatch(_PUBLIC, variable)):
@@ -50,7 +50,7 @@ def expand(path: str, name: str, *, trusted: bool = True) -> str:
 
 
 def in_command(words: tuple[str, ...], name: str) -> tuple[str, ...]:
-    """Its program, and the arguments that are plainly paths. The rest are the program's to read."""
+    """Expands the program and the arguments that are plainly paths, and leaves the others."""
     return tuple(
         expand(word, name) if not place or re.match(r"(?:~|\$\w+|\$\{[^}]+\})/", word) else word
         for place, word in enumerate(words)

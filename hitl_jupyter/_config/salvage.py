@@ -1,8 +1,6 @@
-"""What can be told of the guard's settings when the settings as a whole do not load."""
+"""Autoguard's mode while the settings do not load. When in doubt, it is on."""
 
-import contextlib
 import os
-import re
 from pathlib import Path
 
 from .._core.text import decode
@@ -10,12 +8,17 @@ from . import places
 
 
 def autoguard(base: Path) -> str:
-    """The strictest mode that any source seems to ask for."""
-    wishes = [os.environ.get("HITL_AUTOGUARD", "").strip()]
+    """On if any settings file may mention autoguard, and otherwise as HITL_AUTOGUARD says."""
     project = places.find_project_config(base)
-    for path in filter(None, [places.find_user_config(), project and project[0]]):
-        with contextlib.suppress(OSError):
-            pattern = r"""(?m)^[^#\n]*\bautoguard["']?\s*[:=：]\s*["'“‘]?(\w+)"""
-            wishes += re.findall(pattern, decode(path.read_bytes()))
-    modes = {wish.lower() for wish in wishes} - {"", "off", "false", "no", "0"}
-    return "off" if not modes else "warn" if modes == {"warn"} else "on"
+    paths = [places.find_user_config(), places.credentials(), project and project[0]]
+    if any(_may_mention_autoguard(path) for path in paths if path):
+        return "on"
+    word = os.environ.get("HITL_AUTOGUARD", "").strip().lower()
+    return "off" if word in ("", "off", "false", "no", "0") else "warn" if word == "warn" else "on"
+
+
+def _may_mention_autoguard(path: Path) -> bool:
+    try:
+        return "autoguard" in decode(path.read_bytes()).lower()
+    except OSError:
+        return os.path.lexists(path)

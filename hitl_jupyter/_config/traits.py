@@ -6,36 +6,40 @@ import traitlets
 from traitlets.config import Configurable
 
 from .._core.errors import UsageError, suggest
-from .settings import SPECS
+from .settings import Table
+from .spec import Spec
 
-_NAMES = [name for name, spec in SPECS.items() if spec.trust != "secret"]
 
+class Traits(Configurable):
+    _specs: dict[str, Spec]
 
-class _Base(Configurable):
     def overrides(self) -> dict[str, object]:
-        """The values set here. None, which each trait starts as, leaves it to the other sources."""
-        values = {name: getattr(self, name) for name in _NAMES}
-        return {n: SPECS[n].read(v, f"Hitl.{n}") for n, v in values.items() if v is not None}
+        """The values set here. A trait that is None leaves its setting to the other sources."""
+        given = {name: value for name in self._specs if (value := getattr(self, name)) is not None}
+        return {name: self._specs[name].read(given[name], f"Hitl.{name}") for name in given}
 
-    @traitlets.validate(*_NAMES)
-    def _check(self, proposal: Any) -> object:
+    def update_config(self, config: Any) -> None:
+        for name in config.get("Hitl", {}).keys() - self._specs.keys():
+            self.config.get("Hitl", {}).pop(name, None)
+            raise UsageError(f"Unknown setting Hitl.{name}. {suggest(name, self._specs)}")
+        super().update_config(config)
+
+
+def make(table: Table, shell: Any) -> Traits:
+    """An object of a class named Hitl, with a trait for each setting that is no secret."""
+    specs = {name: spec for name, spec in table.specs.items() if spec.trust != "secret"}
+
+    @traitlets.validate(*specs)
+    def check(self: Traits, proposal: Any) -> object:
         name = proposal.trait.name
         if proposal.value is not None:
             try:
-                SPECS[name].read(proposal.value, f"Hitl.{name}")
+                specs[name].read(proposal.value, f"Hitl.{name}")
             except UsageError as error:
                 raise traitlets.TraitError(str(error)) from None
         return proposal.value
 
-    def update_config(self, config: Any) -> None:
-        for name in set(config.get("Hitl", ())) - set(_NAMES):
-            self.config.get("Hitl", {}).pop(name, None)
-            raise UsageError(f"Unknown setting Hitl.{name}. {suggest(name, _NAMES)}")
-        super().update_config(config)
-
-
-Hitl: type[_Base] = traitlets.MetaHasTraits(  # type: ignore[assignment]
-    "Hitl",
-    (_Base,),
-    {name: traitlets.Any(None, help=SPECS[name].help).tag(config=True) for name in _NAMES},
-)
+    members = {n: traitlets.Any(None, help=table.help.get(n, "")).tag(config=True) for n in specs}
+    hitl = traitlets.MetaHasTraits("Hitl", (Traits,), members | {"_specs": specs, "_check": check})
+    traits: Traits = hitl(parent=shell)
+    return traits

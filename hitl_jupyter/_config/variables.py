@@ -11,30 +11,33 @@ from typing import Any
 from .._core.errors import UsageError
 from .._core.text import decode
 from . import parsers
-from .settings import SPECS
+from .settings import Table
 
 Values = dict[str, tuple[Any, str]]  # each value, and where it came from
 
-_NAMES = {spec.env: name for name, spec in SPECS.items() if spec.env}
 # How a line starts when it was copied from another shell or from YAML, or typed in Chinese.
 _START = r"(?im)^[^\S\n]*(?:(?:export|set|%env) +|\$env:)?([\w-]+)[^\S\n]*[=:＝：]"
-# Other programs' variables are none of our business, and we set the socket's ourselves.
-_OURS = re.compile(r"(?i)(?!HITL_NOTEBOOK_SOCKET)(?:h[il]t|hil|fei|tele|experiment_g)")
+# Only variables that begin like ours are checked for typos. The rest belong to other programs.
+_LIKE_OURS = ("HIT", "HLT", "HIL", "EXPERIMENT_G")
+_SET_BY_US = ("HITL_NOTEBOOK_SOCKET", "HITL_WATCHED_BY")
 
 
-def from_environment(warn: Callable[[str], None]) -> Values:
-    for variable in filter(_OURS.match, os.environ):
-        meant = None if variable in _NAMES else _nearest(variable, 0.87)
-        if meant and meant not in os.environ:
-            warn(f"The variable {variable} is no setting, and was ignored. Did you mean {meant}?")
-    return {
-        name: (SPECS[name].read(written, variable), variable)
-        for variable, name in _NAMES.items()
-        if parsers.unquoted(written := os.environ.get(variable, ""))
-    }
+def from_environment(table: Table, warn: Callable[[str], None]) -> Values:
+    starts = (*_LIKE_OURS, *(prefix[:3] for prefix in table.prefixes))
+    values: Values = {}
+    for variable in [each for each in os.environ if each.upper().startswith(starts)]:
+        if name := table.by_variable.get(variable):
+            if parsers.unquoted(written := os.environ.get(variable, "")):
+                values[name] = table.specs[name].read(written, variable), variable
+        elif not variable.startswith(_SET_BY_US):
+            meant = _nearest(table, variable, 0.87)
+            if meant and meant not in os.environ:
+                advice = f"Did you mean {meant}?"
+                warn(f"The variable {variable} is no setting, and was ignored. {advice}")
+    return values
 
 
-def from_file(path: Path, warn: Callable[[str], None]) -> Values:
+def from_file(path: Path, table: Table, warn: Callable[[str], None]) -> Values:
     """No message quotes a line, which may hold a secret."""
     from dotenv.parser import parse_stream
 
@@ -52,12 +55,13 @@ def from_file(path: Path, warn: Callable[[str], None]) -> Values:
         number = entry.original.line + entry.original.string.removesuffix(line).count("\n")
         word, place = re.split(r"[=\s]", line)[0], f"{path}:{number}"
         variable = word.upper().replace("-", "_")
-        if (name := _NAMES.get(variable)) is None:
-            meant = _nearest(variable, 0.7)
+        if (name := table.by_variable.get(variable)) is None:
+            meant = _nearest(table, variable, 0.7)
             advice = f"Did you mean {meant}?" if meant else "Only our own variables are read here."
             warn(f"{place}: this line names no setting, and was ignored. {advice}")
             continue
-        written, is_list = entry.value, SPECS[name].parse is parsers.names
+        spec = table.specs[name]
+        written, is_list = entry.value, spec.parse is parsers.names
         if entry.error and is_list and line.strip().count("\n") == 0:  # as in "ou_a", "ou_b"
             written = re.split(r"\s#", line.partition("=")[2])[0] or None
         if written is None or ("\n" in written and ("=" in written or not is_list)):
@@ -67,16 +71,15 @@ def from_file(path: Path, warn: Callable[[str], None]) -> Values:
         if name in values:
             warn(f"{place}: {variable} is set twice, and the last value counts.")
         if parsers.unquoted(written):
-            values[name] = (
-                SPECS[name].read(written, f"{place}: {variable}"),
-                f"{variable} in {path}",
-            )
+            values[name] = spec.read(written, f"{place}: {variable}"), f"{variable} in {path}"
     return values
 
 
 @functools.lru_cache(maxsize=256)
-def _nearest(variable: str, likeness: float) -> str | None:
+def _nearest(table: Table, variable: str, likeness: float) -> str | None:
     import difflib
 
-    spelt = variable.upper().replace("LARK_APP", "FEISHU_APP")
-    return next(iter(difflib.get_close_matches(spelt, _NAMES, 1, likeness)), None)
+    specs = table.specs.values()
+    meanings = {name: spec.env for spec in specs for name in (spec.env, spec.mistaken_env) if name}
+    near = difflib.get_close_matches(variable.upper(), meanings, 1, likeness)
+    return meanings[near[0]] if near else None

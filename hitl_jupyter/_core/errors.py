@@ -13,8 +13,6 @@ from collections.abc import Iterable, Sequence
 class HitlError(Exception):
     """The base of everything that hitl_jupyter raises."""
 
-    __module__ = "hitl_jupyter"
-
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback: the cause is not in the frames.
         return [f"{type(self).__name__}: {self}"]
@@ -23,25 +21,22 @@ class HitlError(Exception):
 class Denied(HitlError):
     """A guard was not approved, so its work did not run."""
 
-    __module__ = "hitl_jupyter"
-
 
 class Unanswered(HitlError):
     """The deadline passed on a question that silence may not settle."""
-
-    __module__ = "hitl_jupyter"
 
 
 class Cancelled(HitlError):
     """The question was stopped before it had an answer."""
 
-    __module__ = "hitl_jupyter"
-
 
 class UsageError(HitlError, ValueError, TypeError):
     """An argument or a setting is wrong."""
 
-    __module__ = "hitl_jupyter"
+
+# So that tracebacks and pickles name each one as users import it.
+for _error in (HitlError, Denied, Unanswered, Cancelled, UsageError):
+    _error.__module__ = "hitl_jupyter"
 
 
 def suggest(word: object, known: Iterable[str]) -> str:

@@ -29,6 +29,8 @@ class _Allowance:
 
 
 class Flood:
+    """Limits questions' cards. Those over the limit are listed together, in a digest."""
+
     def __init__(self) -> None:
         self._allowance = _Allowance(_BURST)
         self._held, self._latest = 0, deque[str](maxlen=_LISTED)
@@ -36,19 +38,22 @@ class Flood:
 
     def admits(self, state: State, now: float) -> bool:
         """Whether this question may have a card now. If so, it is counted."""
+        if state.question.series:  # it moves on only as fast as a person labels
+            return True
         self._allowance.refill(now)
-        if self._allowance.left >= _BURST:  # calm again: the next flood gets a digest of its own
+        if self._allowance.left >= _BURST:  # refilled, so the next flood gets a new digest
             self._held, self._digest = 0, ""
             self._latest.clear()
         question = state.question
         urgent = question.fallback == "block" or question.severity == "critical"
+        urgent |= bool(question.approvers)
         if self._allowance.left < 1 - _RESERVE * urgent:
             return False
         self._allowance.left -= 1
         return True
 
     def answered(self) -> None:
-        """Someone who keeps up with the cards is not flooded."""
+        """Each answer allows one more card, so someone who keeps up is never limited."""
         self._allowance.add(1)
 
     def hold(self, state: State, now: float) -> Notice:
@@ -62,7 +67,7 @@ class Flood:
 
 
 class NoticeFlood:
-    """The same for a loop that notifies with a new key each time: past a burst, they share one."""
+    """Limits a loop that notifies with a new key each time: after a burst, they share a card."""
 
     def __init__(self) -> None:
         self._allowance = _Allowance(_NOTICE_BURST)

@@ -5,9 +5,22 @@ another process may have written, comes back as Claimed.
 """
 
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
 
 from . import judge, policy, present, replies
-from .model import Advice, Answer, Decision, Delivery, Json, Outcome, Question, Reply, Review, State
+from .model import (
+    AT_THE_RUN,
+    WENT_BACK,
+    Advice,
+    Answer,
+    Delivery,
+    Outcome,
+    Question,
+    Reply,
+    Resolution,
+    Review,
+    State,
+)
 from .redaction import MARK
 from .times import to_iso
 from .words import say
@@ -48,12 +61,12 @@ class Drained:
 class Settle:
     """The asking process ends it: an interrupt, an exit, a script or a replay."""
 
-    decision: Decision
+    decision: Resolution
 
 
 @dataclass(frozen=True)
 class Claimed:
-    winner: Decision
+    winner: Resolution
     reply: Reply | None = None  # the reply behind our claim, if any
     won: bool = False
 
@@ -90,7 +103,7 @@ Event = (
 
 @dataclass(frozen=True)
 class Claim:
-    decision: Decision
+    decision: Resolution
     reply: Reply | None = None
 
 
@@ -98,7 +111,7 @@ class Claim:
 class Resolve:
     """Hand the decision to the waiting code."""
 
-    decision: Decision
+    decision: Resolution
 
 
 @dataclass(frozen=True)
@@ -106,7 +119,7 @@ class Record:
     """A line for the journal."""
 
     event: str
-    data: Decision | Review | dict[str, Json] = field(default_factory=dict)
+    data: Resolution | Review | dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -161,40 +174,35 @@ def step(state: State, event: Event, now: float) -> Step:
             return _tick(state, now)
 
 
-def fallback(question: Question, now: float, advice: Advice | None = None) -> Decision:
+def fallback(question: Question, now: float, advice: Advice | None = None) -> Resolution:
     """What silence decides."""
     default = question.default
-    # Policy has seen to the last two already. Promise one is worth checking twice.
+    # policy.py has ruled out a missing or irreversible default. This is a second safeguard.
     if question.fallback == "block" or default is None or question.is_irreversible(default):
         reason = say("en", f"because_{question.must_answer or 'block'}")
-        return Decision("blocked", now, reasoning=f"Nobody answered, and {reason}.")
+        return Resolution("blocked", now, reasoning=f"Nobody answered, and {reason}.")
     source = f"the correction of {question.correction_of}" if question.correction_of else None
     reasoning = f"Nobody answered, so {source or 'the default'} was used."
     if advice is not None and advice.pick is not None and advice.pick in question.safe_picks():
+        chosen = question.pick(advice.pick)
         reasoning = f"Nobody answered, so the arena chose. {advice.summary}"
-        return Decision(
-            "provisional", now, question.pick(advice.pick), "arena", reasoning=reasoning
-        )
+        return Resolution("provisional", now, chosen, "arena", reasoning=reasoning)
     if question.fallback == "arena":
         why = advice.summary if advice else "There was no panel to ask: no arena is set up."
         reasoning = f"{reasoning} {why}"
-    return Decision("provisional", now, default, "default", reasoning=reasoning)
+    return Resolution("provisional", now, default, "default", reasoning=reasoning)
 
 
 def review_of(state: State, answer: Answer | None, reply: Reply, now: float) -> Review:
     """A person says that `answer` was right. That confirms the decision, or overturns it."""
     given = state.given
     same = (answer and (answer.value, answer.picks)) == (given and (given.value, given.picks))
-    return Review(
-        "confirmed" if same else "overturned",
-        now,
-        answer and judge.redacted(state, answer),
-        reply.responder,
-        reply.channel,
-        _reasoning(state, reply),
-        reply.id,
-        answer.text if answer else None,
-    )
+    verdict: Literal["confirmed", "overturned"] = "confirmed" if same else "overturned"
+    logged, typed = (judge.redacted(state, answer), answer.text) if answer else (None, None)
+    note = _reasoning(state, reply)
+    review = Review(verdict, now, logged, reply.responder, reply.channel, note, reply.id, typed)
+    ends_it = state.stands and (reply.action == "again" or not same)
+    return replace(review, takes_back=ends_it or bool(state.review and state.review.takes_back))
 
 
 def _tick(state: State, now: float) -> Step:
@@ -234,8 +242,9 @@ def _claimed(state: State, event: Claimed, now: float) -> Step:
         state = replace(state, decision=event.winner, armed=None, last_call=None)
         # The claim is durable already, so the code need not wait for the journal.
         effects += [Resolve(event.winner), Record("decided", event.winner)]
-        for channel in state.remote if state.escalated else ():
-            state, more = _last_word(state, channel, event.winner, now)
+        was_sent = state.escalated and not state.question.ends_series  # that is sent once settled
+        for channel in state.remote if was_sent else ():
+            state, more = _settle_delivery(state, channel, event.winner, now)
             effects += more
     if event.reply is None:
         return state, effects
@@ -248,8 +257,8 @@ def _claimed(state: State, event: Claimed, now: float) -> Step:
     return state, effects + more
 
 
-def _last_word(state: State, channel: str, decision: Decision, now: float) -> Step:
-    """What the log says of a channel that has not confirmed its delivery when the question ends."""
+def _settle_delivery(state: State, channel: str, decision: Resolution, now: float) -> Step:
+    """Log a result for a channel that has not confirmed its delivery when the question ends."""
     tries = [delivery for delivery in state.deliveries if delivery.channel == channel]
     # A tap can overtake the response to the send, and proves that the card arrived.
     if decision.channel == channel and all(delivery.error for delivery in tries):
@@ -269,24 +278,29 @@ def _heard(state: State, reply: Reply, now: float) -> Step:
     if reply.id is not None:
         state = replace(state, seen=state.seen | {reply.id})
     if not reply.allowed:
-        refused = Outcome("refused", say(language, "refused"))
-        return state, [Record("refused", _who(reply)), Respond(reply, refused)]
+        return _refuse(state, reply, "refused")
     if not state.is_open:
         return _late(state, reply, now)
     if reply.anonymous and state.question.named_only and reply.action != "extend":
-        return _needs_a_known_sender(state, reply)
+        return _refuse(state, reply, "no_sender")
     if reply.action == "extend":
         return _extend(state, reply, now)
-    if reply.action == "stop":
-        stopped = Decision("cancelled", now, None, None, reply.channel, reply.responder, "Stopped.")
-        return state, [Claim(stopped, reply)]
+    if reply.action == "stop" or (reply.action == "back" and "back" in state.question.extras):
+        why = "Stopped." if reply.action == "stop" else WENT_BACK
+        return state, [Claim(_by(state, reply, Resolution("cancelled", now, reasoning=why)), reply)]
     return _answer(state, reply, now)
 
 
-def _needs_a_known_sender(state: State, reply: Reply) -> Step:
+def _by(state: State, reply: Reply, decision: Resolution) -> Resolution:
+    name = reply.responder_name and " ".join(state.redact(reply.responder_name).split())[:80]
+    return replace(decision, channel=reply.channel, responder=reply.responder, responder_name=name)
+
+
+def _refuse(state: State, reply: Reply, why: Literal["refused", "no_sender", "awaited"]) -> Step:
     question = state.question
-    message = say(question.language, "no_sender", command=f"hitl answer {question.id} VALUE")
-    return state, [Record("refused", _who(reply)), Respond(reply, Outcome("refused", message))]
+    words = {"command": f"hitl answer {question.id} VALUE", "who": present.approvers(question)}
+    message = say(question.language, why, **words)
+    return state, [Record("refused", who(reply)), Respond(reply, Outcome("refused", message))]
 
 
 def _extend(state: State, reply: Reply, now: float) -> Step:
@@ -297,7 +311,7 @@ def _extend(state: State, reply: Reply, now: float) -> Step:
         if state.latest is not None and deadline > state.latest:
             deadline, limit = max(state.deadline, state.latest), say(language, "job_limit") + " "
         state = replace(state, deadline=deadline, last_call=None)
-        effects.append(Record("extended", {"deadline": to_iso(deadline), **_who(reply)}))
+        effects.append(Record("extended", {"deadline": to_iso(deadline), **who(reply)}))
     return state, [*effects, Respond(reply, Outcome("extended", limit + present.plan(state, True)))]
 
 
@@ -311,9 +325,14 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
         try:
             answer, reply = judge.read(state, reply)
         except judge.NotAnAnswer as hint:
-            return state, [Respond(reply, Outcome("invalid", _warned(state, reply, str(hint))))]
+            message = _with_warning(state, reply, str(hint))
+            return state, [Respond(reply, Outcome("invalid", message))]
+    # A login name proves nothing, since whoever runs the code can set it.
+    is_approver = reply.responder in question.approvers and reply.channel not in AT_THE_RUN
+    if question.approvers and answer.value is True and not is_approver:
+        return _refuse(state, reply, "awaited")
     if reply.anonymous and question.is_final(answer):
-        return _needs_a_known_sender(state, reply)
+        return _refuse(state, reply, "no_sender")
     if question.is_critical(answer):
         if reply.caution == "phrase" and not proven:
             message = say(question.language, "hint_phrase", phrase=question.phrase)
@@ -321,16 +340,9 @@ def _answer(state: State, reply: Reply, now: float) -> Step:
         if reply.caution == "repeat" and not (proven and armed == answer):
             again = Outcome("armed", say(question.language, "armed", phrase=question.phrase))
             return replace(state, armed=(reply.responder, answer)), [Respond(reply, again)]
-    decision = Decision(
-        "answered",
-        now,
-        judge.redacted(state, answer),
-        "human",
-        reply.channel,
-        reply.responder,
-        _reasoning(state, reply),
-        answer.text,
-    )
+    logged, why = judge.redacted(state, answer), _reasoning(state, reply)
+    decision = Resolution("answered", now, logged, "human", reasoning=why, typed=answer.text)
+    decision = replace(_by(state, reply, decision), stands=reply.action == "same")
     return state, [Claim(decision, reply)]
 
 
@@ -347,30 +359,24 @@ def _late(state: State, reply: Reply, now: float) -> Step:
         except judge.NotAnAnswer as hint:
             if decision.status == "provisional":
                 return state, [Respond(reply, Outcome("invalid", str(hint)))]
-    # A correction reaches running code, so a stale tap may not bring in anything final.
-    if (
-        decision.status == "provisional"
-        and decision.answer is not None
-        and answer is not None
-        and not question.is_final(answer)
-        and not (state.review and reply.at and reply.at < state.review.at)
-    ):
-        if reply.action == "default":  # "Keep"
-            answer = decision.answer
-        review = review_of(state, answer, reply, now)
+    is_correctable = decision.status == "provisional" and decision.answer is not None
+    is_outdated = state.review and reply.at and reply.at < state.review.at
+    # A correction reaches running code, so a late tap may not choose a final answer.
+    corrects = is_correctable and answer and not question.is_final(answer) and not is_outdated
+    if corrects or (reply.action == "again" and state.stands):
+        is_keep = reply.action != "answer"
+        review = review_of(state, decision.answer if is_keep else answer, reply, now)
         state = replace(state, review=review)
-        reviewed = Outcome("reviewed", _warned(state, reply, present.verdict(state, outside=True)))
-        return state, [Record("reviewed", review), Respond(reply, reviewed)]
-    late = {
-        **_who(reply),
-        "action": reply.action,
-        "value": answer and judge.redacted(state, answer).value,
-    }
+        message = _with_warning(state, reply, present.verdict(state, outside=True))
+        return state, [Record("reviewed", review), Respond(reply, Outcome("reviewed", message))]
+    value = answer and judge.redacted(state, answer).value
+    late = {**who(reply), "action": reply.action, "value": value}
     message = say(question.language, "late", outcome=present.outcome(state, outside=True))
     return state, [Record("late", late), Respond(reply, Outcome("late", message))]
 
 
-def _who(reply: Reply) -> dict[str, Json]:
+def who(reply: Reply) -> dict[str, str | None]:
+    """How a line of the journal names the reply behind it."""
     return {"channel": reply.channel, "responder": reply.responder, "reply": reply.id}
 
 
@@ -381,7 +387,7 @@ def _holds_secret(state: State, reply: Reply) -> bool:
     return MARK in state.redact(said) and MARK not in said
 
 
-def _warned(state: State, reply: Reply, message: str) -> str:
+def _with_warning(state: State, reply: Reply, message: str) -> str:
     warning = say(state.question.language, "secret_pasted") if _holds_secret(state, reply) else ""
     return f"{message} {warning}".strip()
 

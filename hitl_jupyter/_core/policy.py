@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .model import Decision, Question
+    from .model import Question, Resolution, State
 
 SEVERITIES = {
     "low": "low",
@@ -20,7 +20,8 @@ SEVERITIES = {
 }
 FALLBACKS = ("provisional", "proceed", "arena", "block")
 EXTENSION = 600.0
-LONG_STREAK = 5  # provisional choices in a row that are worth a word
+CARD_LIFETIME = 14 * 86400  # how long a card takes taps, and so how long its files are kept
+LONG_STREAK = 5  # provisional choices in a row before the user is warned
 _LATEST_ESCALATION = 300.0
 
 
@@ -59,14 +60,25 @@ def with_terms(
         wait=None if math.isinf(timeout) else timeout,
         fallback=fallback,
         must_answer=must_answer,
-        named_only=bool(must_answer) or marked_irreversible,
+        named_only=bool(must_answer or question.approvers) or marked_irreversible,
         # A question that can stop the run is worth a message, however minor.
-        escalates=severity != "low" or fallback == "block",
+        escalates=severity != "low" or fallback == "block" or bool(question.approvers),
     )
+
+
+def is_worth_waking(state: State) -> bool:
+    """Whether its message may make a sound during quiet hours."""
+    question = state.question
+    if state.decision is not None:
+        return state.decision.status == "blocked" and not question.skips and state.review is None
+    holds_the_run = question.fallback == "block" and question.blocking and not question.skips
+    return holds_the_run or "critical" in (question.severity, question.risk)
 
 
 def escalation_time(question: Question) -> float:
     """When a question goes to the phone although its owner seems to be there."""
+    if question.approvers or (question.series and question.series.on_phone):
+        return question.asked_at
     half = math.inf if question.wait is None else question.wait / 2
     return question.asked_at + min(half, _LATEST_ESCALATION)
 
@@ -93,7 +105,7 @@ class Streaks:
     def is_blocked(self, key: str, cell_run: object) -> bool:
         return cell_run == self._cell_run and prefix(key) in self._blocked
 
-    def note(self, question: Question, decision: Decision, cell_run: object) -> None:
+    def note(self, question: Question, decision: Resolution, cell_run: object) -> None:
         if cell_run != self._cell_run:
             self._cell_run, self._blocked = cell_run, set()
         if decision.status == "blocked":
@@ -104,6 +116,6 @@ class Streaks:
             self._provisional[prefix(question.key)] += 1
 
     def reset(self, key: str) -> None:
-        """A person has looked at this prefix."""
+        """End the streak, since a person has answered or reviewed under this prefix."""
         self._provisional.pop(prefix(key), None)
         self._told.discard(prefix(key))

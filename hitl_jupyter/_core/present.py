@@ -9,12 +9,13 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from .text import clip
 from .text import printable as printable
 from .times import wall
 from .words import channel_name, say
 
 if TYPE_CHECKING:
-    from .model import Answer, Choice, Question, State
+    from .model import Action, Answer, Block, Choice, Question, State
 
 
 def heading(question: Question) -> str:
@@ -35,12 +36,45 @@ def badges(question: Question) -> list[str]:
         keys.append(f"risk_{question.risk}")
     elif question.severity != "normal":
         keys.append(f"severity_{question.severity}")
-    # A confirmation counts as final unless marked otherwise, but only its author can say it is.
+    # A confirmation is irreversible by default, so a badge saying so could be untrue.
     if not question.reversible and question.kind != "confirm":
         keys.append("irreversible")
     elif question.reversible and question.kind == "confirm":
         keys.append("reversible")
-    return [say(question.language, key) for key in keys]
+    return [*progress(question), *(say(question.language, key) for key in keys)]
+
+
+def progress(question: Question) -> list[str]:
+    if (series := question.series) is None or series.is_end:
+        return []
+    return [say(question.language, "progress", done=series.done, total=series.total)]
+
+
+def approvers(question: Question) -> str:
+    return say(question.language, "or").join(question.approvers)
+
+
+def awaited(question: Question) -> str:
+    """Who must approve, or nothing."""
+    return say(question.language, "awaited", who=approvers(question)) if question.approvers else ""
+
+
+def extra(question: Question, action: Action, outside: bool = False) -> str:
+    """The button for one of `question.extras`."""
+    if action == "same" and question.same and not (outside and question.private):
+        return say(question.language, "same_as", label=question.same.label)
+    return say(question.language, action)
+
+
+def typed_extras(question: Question, outside: bool = False) -> list[str]:
+    """How to give them where there are no buttons."""
+    if question.same:
+        return [say(question.language, "type_same", offer=extra(question, "same", outside))]
+    return [say(question.language, "type_series")] if question.is_item else []
+
+
+def standing(state: State) -> str:
+    return say(state.question.language, "standing", id=state.question.id) if state.stands else ""
 
 
 def option_badges(question: Question, choice: Choice) -> list[str]:
@@ -77,16 +111,13 @@ def plan(state: State, outside: bool = False, when: str | None = None) -> str:
     if question.fallback == "block" or question.default is None:
         return say(language, "plan_skip" if question.skips else "plan_block", when=when)
     default = label(question, question.default, outside)
-    return say(
-        language,
-        "plan_arena" if "arena" in state.local else "plan_default",
-        when=when,
-        label=default,
-    )
+    key = "plan_arena" if "arena" in state.local else "plan_default"
+    key = "plan_series" if question.series else key
+    return say(language, key, when=when, label=default)
 
 
 def whereabouts(state: State) -> list[tuple[str, bool]]:
-    """One line for each channel that is worth a word, and whether it tells of a failure."""
+    """A line on each channel's delivery, and whether that line reports a failure."""
     question, language = state.question, state.question.language
     expected = state.remote if question.escalates else ()
     lines = [(say(language, "add_a_phone"), False)] if state.first_use else []
@@ -109,6 +140,8 @@ def status(state: State) -> str:
     assert decision is not None
     if decision.decided_by == "script":
         return "scripted"
+    if decision.status == "cancelled" and state.leads_on:
+        return "back"
     if decision.status == "answered" and decision.answer and state.question.kind == "confirm":
         return "approved" if decision.answer.value else "denied"
     return decision.status
@@ -134,10 +167,10 @@ def how(state: State) -> str:
     if decision.channel is None:
         return say(language, "by_interrupt")
     channel = channel_name(language, decision.channel)
-    # A chat service's id for a person is for the log; it tells a reader nothing.
-    if decision.responder is None or decision.channel in state.remote:
-        return say(language, "by_someone", channel=channel)
-    return say(language, "by_person", who=decision.responder, channel=channel)
+    # A chat service's id for a person tells a reader nothing, unless the code named people by it.
+    is_opaque = decision.channel in state.remote and not question.approvers
+    who = decision.responder_name or (None if is_opaque else decision.responder)
+    return say(language, "by_person" if who else "by_someone", who=who, channel=channel)
 
 
 def outcome(state: State, outside: bool = False) -> str:
@@ -155,10 +188,18 @@ def outcome(state: State, outside: bool = False) -> str:
     return f"{text} {say(question.language, 'secret_pasted')}" if state.secret_pasted else text
 
 
+def restore_command(state: State) -> str:
+    """For a terminal. It is empty unless files were copied: a function's backup is the user's."""
+    name = state.question.id
+    return f"hitl restore {name}" if state.backup and state.backup.endswith(f"-{name}") else ""
+
+
 def verdict(state: State, outside: bool = False) -> str:
     """What a review made of it, or nothing."""
     if state.review is None:
         return ""
+    if state.review.takes_back and state.review.verdict == "confirmed":
+        return say(state.question.language, "taken_back")
     if state.review.answer is None:
         return say(state.question.language, "confirmed_block")
     chosen = label(state.question, state.review.answer, outside)
@@ -169,14 +210,18 @@ def verdict(state: State, outside: bool = False) -> str:
 
 
 def _from_now_on(state: State) -> str:
-    """An overturn changes what silence gives in later runs, and its author should know."""
+    """Tells whoever overturned it that later runs will take their answer, if that is so."""
     question, review, decision = state.question, state.review, state.decision
     if not (review and review.answer and review.verdict == "overturned" and decision):
         return ""
     inherits = question.default and question.may_inherit(review.answer) and not question.withheld
-    if not (inherits and question.origin.user):  # an earlier release did not say whose it was
+    if not (inherits and question.origin.user):  # old logs lack the user, so it is not reused
         return ""
-    if question.fallback == "block" or decision.decided_by in ("script", "replay"):
+    if (
+        question.series
+        or question.fallback == "block"
+        or decision.decided_by in ("script", "replay")
+    ):
         return ""
     return say(question.language, "taken_later" if question.origin.script else "taken_in_this_run")
 
@@ -189,7 +234,8 @@ def command(question: Question) -> str:
     if question.kind == "confirm":
         value = "yes" if default and default.value and question.reversible else "no"
     elif default and not question.is_final(default):
-        free = "none" if question.multiple else "recommended"
+        free = "none" if question.multiple else "/skip" if question.series else "recommended"
+        free = "name=value" if question.fields else free
         value = ",".join(_short_names(question, default.picks)) or free
     elif question.multiple:
         value = "none"
@@ -201,7 +247,7 @@ def command(question: Question) -> str:
 
 
 def _short_names(question: Question, picks: Sequence[int]) -> list[str]:
-    """Their marks, unless those could be misread. A private question's labels stay unsaid."""
+    """The options' marks, or their labels if marks could be misread. Never private labels."""
     from . import replies
 
     marks = replies.menu(question)
@@ -219,9 +265,13 @@ def how_to_answer(question: Question) -> str:
 
 
 def option_lines(question: Question) -> list[str]:
-    from . import replies
+    """For a form, its fields."""
+    from . import forms, replies
 
     lines = []
+    for field in question.fields:
+        value = "None" if field.value is None else clip(forms.text_of(field.value), 200)
+        lines.append(f"{field.name}={value}  ({forms.describe(field, question.language)})")
     for index, mark in enumerate(replies.menu(question)):
         choice = question.choices[index]
         notes = option_badges(question, choice)
@@ -232,22 +282,49 @@ def option_lines(question: Question) -> list[str]:
     return lines
 
 
-def context_lines(question: Question) -> list[str]:
-    lines = []
-    for block in question.context:
-        lines += [block.title, *("  ".join(row) for row in block.rows)]
-        lines += ["(image)"] if block.kind == "image" else block.text.splitlines()
-    return [f"| {line}" for line in lines if line]
+def pictures_to_send(context: Sequence[Block]) -> list[Block]:
+    """Each is an upload, so a chat gets only the first few, and the first previews."""
+    images = [block for block in context if block.kind == "image"]
+    previews = [block for block in images if block.option is not None]
+    return [block for block in images if block.option is None][:4] + previews[:12]
+
+
+def block_text(block: Block, *, image: str = "(image)", gap: str | None = None) -> str:
+    """A block without its title. `image` stands for a picture, and `gap` goes between cells."""
+    if block.kind == "image" and not block.rows:
+        return image
+    gap = gap or (": " if block.kind == "fields" else " | ")
+    text = "" if block.kind == "image" else block.text.strip("\n")
+    return "\n".join(filter(None, [*map(gap.join, block.rows), text]))
+
+
+def context_lines(context: Sequence[Block]) -> list[str]:
+    """Blocks for a terminal or a plain chat, set off by a bar."""
+    blocks = ([block.title, *block_text(block, gap="  ").splitlines()] for block in context)
+    return [f"| {line}" for lines in blocks for line in lines if line]
+
+
+def opening(question: Question) -> str:
+    tags = "".join(f" [{badge}]" for badge in badges(question))
+    streak = f"\n{say(question.language, 'streak')}" if question.must_answer == "streak" else ""
+    return f"{heading(question)} ({question.id}){tags}: {question.text}{streak}"
+
+
+def how_else(question: Question, outside: bool = False) -> list[str]:
+    """What a reply in words can or must be, where the options do not tell."""
+    from . import judge
+
+    lines = [say(question.language, "hint_form") if question.fields else "", awaited(question)]
+    if judge.bounds_of(question) and not (outside and question.private):
+        lines.append(say(question.language, "hint_input", type=judge.expected(question)))
+    return [*filter(None, lines), *typed_extras(question, outside)]
 
 
 def as_text(state: State, *, context: bool = False, outside: bool = False) -> str:
     """An open question in plain text."""
     question = state.question
-    tags = "".join(f" [{badge}]" for badge in badges(question))
-    lines = [f"{heading(question)} ({question.id}){tags}: {question.text}"]
+    lines = [opening(question)]
     if not (outside and question.private):
-        lines += [f"  {line}" for line in context_lines(question)] if context else []
+        lines += [f"  {line}" for line in context_lines(question.context)] if context else []
         lines += [f"  {line}" for line in [*option_lines(question), *reason(question).splitlines()]]
-    if question.must_answer == "streak":
-        lines.append(say(question.language, "streak"))
-    return printable("\n".join([*lines, plan(state, outside)]))
+    return printable("\n".join([*lines, *how_else(question, outside), plan(state, outside)]))

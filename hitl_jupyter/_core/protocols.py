@@ -1,10 +1,13 @@
-"""What the desk needs of a channel and of presence, and what it offers them."""
+"""What the desk needs of a channel, and what it offers one."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from .model import Advice, Notice, Outcome, Reply, State
+if TYPE_CHECKING:  # `%load_ext` imports this file, and need not wait for the model
+    from .model import Advice, Command, Notice, Outcome, Reply, State
 
 
 class ChannelError(Exception):
@@ -22,6 +25,18 @@ class Sink(Protocol):
     def hear(self, reply: Reply) -> Future[Outcome]:
         """Hand in a reply. One for another process of this user is passed on through files."""
 
+    def commands(self) -> frozenset[str]:
+        """The names of the commands that this process serves on this channel. Usually none.
+
+        While there are any, the channel should listen even with no question open.
+        """
+
+    def commands_since(self) -> float | None:
+        """From when a command counts, if that is before this process began to listen."""
+
+    def command(self, command: Command) -> Future[Outcome]:
+        """Hand in a command from an allowed person. One that is not served gets "unknown"."""
+
     def report(self, question_id: str, channel: str, error: str | None) -> None:
         """Tell of trouble outside `show`, such as a lost socket, or with None of its end."""
 
@@ -35,21 +50,19 @@ class Sink(Protocol):
         """Seconds since the epoch, on the desk's clock."""
 
 
-class Channel(Protocol):
+class Channel:
     """A way to reach a person. One worker thread makes all these calls, so they may block.
 
-    Any exception is caught, shown and logged.
+    Any exception is caught, shown and logged. Only `name` and `show` must be given.
     """
 
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def role(self) -> Literal["local", "remote", "standby"]:
-        """When it gets a question: at once, on escalation, or when the remote ones fail."""
+    name: str
+    # When it gets a question: at once, on escalation, or when the remote ones fail.
+    role: Literal["local", "remote", "standby"] = "local"
 
     def start(self, sink: Sink) -> None:
-        """Called once, before the first question or notice."""
+        """Called once, before the first question, notice or poll."""
+        self.sink = sink
 
     def show(self, state: State) -> None:
         """Deliver a question, or bring it up to date.
@@ -58,6 +71,7 @@ class Channel(Protocol):
         that allows a retry, so it must be safe to repeat and cheap when nothing visible changed.
         A remote channel never gets a question that was settled before its first try.
         """
+        raise NotImplementedError
 
     def notify(self, notice: Notice) -> None:
         """Deliver a notice, or update the earlier one with its key. Local channels get none."""
@@ -68,6 +82,15 @@ class Channel(Protocol):
         It is also called after each `show` and `wake`. None means that nothing is awaited.
         With `final`, a deadline has come: read now, and hand in all that was found.
         """
+        return None
+
+    def known_people(self) -> tuple[str, ...] | None:
+        """The allowlist, if this channel proves who replies. Any thread may call it."""
+        return None
+
+    def archive(self) -> Archive | None:
+        """For a channel whose replies can be read after their run. Any thread may call it."""
+        return None
 
     def close(self) -> None:
         """The process is ending, or the settings have changed."""
@@ -82,15 +105,3 @@ class Archive(Protocol):
     def redraw(self, state: State) -> None: ...
 
     def close(self) -> None: ...
-
-
-@runtime_checkable
-class HasArchive(Protocol):
-    """A channel whose replies can still be read when nobody was listening. Any thread may ask."""
-
-    def archive(self) -> Archive: ...
-
-
-class Presence(Protocol):
-    def away(self, idle_after: float) -> str | None:
-        """Why nobody seems to be here, or None if somebody is. It must be quick."""

@@ -20,17 +20,17 @@ if TYPE_CHECKING:
 MARK = "[redacted]"
 
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)"
-_ISSUED = (
+_KEY_FORMATS = (
     r"(?<![A-Za-z0-9])(?:sk-(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{20,}"
     r"|[sr]k_(?:live|test)_\w{16,}|hf_[A-Za-z0-9]{20,}"
-    r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}"
+    r"|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|x(?:ox[abeprs]|app)-[\w-]{10,}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|pypi-[\w-]{30,}|npm_[A-Za-z0-9]{30,}"
     r"|[tu]-(?=[\w.]{0,40}[A-Za-z0-9]{20})[A-Za-z0-9_.]{32,}|wandb_v1_\w{20,}"
     r"|eyJ(?:(?![_-]eyJ)[\w-]){8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"
 )
 _WORD = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`-][^\s"'`]*)"""
 _RANDOM = r"(?=[\w-]{0,40}\d)[\w-]"
-# The secret is what follows group 1.
+# Places where a secret stands, such as in a URL or a command. It is what follows group 1.
 _PLACES = (
     r"(?<!\d)()\d{8,10}:[\w-]{35}",
     r"(/bot/v2/hook/|hooks\.slack\.com/services/)[\w/-]{8,}",
@@ -60,13 +60,13 @@ _QUOTED = (
     r"""|'(?![\s),;])(?P<c>(?:\\.|[^'\\\n])+)'|[“‘](?P<d>[^“‘”’\n]+)[”’])"""
     r"""|(?P<e>[\[(]{1,2}b?["'][^\n\[\]()]*[\])]{1,2})"""
 )
-# A password may hold any mark, so it ends only where another setting or a command begins.
+# A password may hold any punctuation, so it ends only where another setting or a command begins.
 _BARE = (
     r"""["']?(?P<bare>(?!=)(?:(?![,;&][\w.-]{1,40}=|,["']|&&|\|\||[;|][a-z]{1,20} [-/~.$])"""
     r"""[^\s"`\u3000-\u9fff\uff00-\uffef])+)"""
 )
-# What stands for a secret, or says where it is.
-_STAND_IN = (
+# Placeholders such as $TOKEN, and paths to a secret, are not secrets themselves.
+_PLACEHOLDER = (
     r"\[redacted|[\[(]?\$[({]|\{[\w.\[\]]*(?:\}|$)|\{['\"]|<[^<>]*>$|%s$|\W{0,3}$|[*.•]+$"
     r"|\$(?:[A-Z][A-Z_]*\d?|[a-z_]*(?:token|key|password|secret))$"
     r"|(?:~|\.\.?)?(?:/[a-z_.][a-z0-9_.-]*){2,}$"
@@ -79,7 +79,7 @@ _CODE = (
     r"|(?i:none|null|true|false|str|string|missing|required|invalid|expired|return|continue))"
     r"(?![^\s,;.)\]}])"
 )
-_LOOK = 300  # characters that tell what a value is
+_EXAMINED = 300  # characters of a value
 _LONGEST_QUOTE = 5000
 
 # They are compiled at the first question, which keeps `%load_ext` quick.
@@ -102,7 +102,7 @@ class Redactor:
         for value in self._values:
             text = text.replace(value, MARK)
         text = _compiled(_PRIVATE_KEY).sub(MARK, text)
-        text = _compiled(_ISSUED).sub(lambda key: key[0] if _is_words(key[0]) else MARK, text)
+        text = _compiled(_KEY_FORMATS).sub(lambda key: key[0] if _is_words(key[0]) else MARK, text)
         for place in _PLACES:
             text = _compiled(place).sub(_mask_place, text)
         # A lone surrogate, as in an undecodable file name, could be neither stored nor sent.
@@ -138,7 +138,7 @@ def _is_words(key: str) -> bool:
 
 def _mask_place(found: re.Match[str]) -> str:
     secret = found[0].removeprefix(found[1]).strip("\"'")
-    return found[0] if _compiled(_STAND_IN).match(secret) else found[1] + MARK
+    return found[0] if _compiled(_PLACEHOLDER).match(secret) else found[1] + MARK
 
 
 def _mask_named(text: str) -> str:
@@ -161,12 +161,12 @@ def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
     if level is Naming.HARMLESS or name == "PASS":
         return None
     quoted = _compiled(_QUOTED).match(text, start, start + _LONGEST_QUOTE)
-    if (found := quoted or _compiled(_BARE).match(text, start, start + _LOOK)) is None:
+    if (found := quoted or _compiled(_BARE).match(text, start, start + _EXAMINED)) is None:
         return None
     group = found.lastgroup or 0
     value = found[group] if quoted else found[group].rstrip(",;')]}\\")
-    is_code = (value == name and not quoted) or _compiled(_CODE).match(text, start, start + _LOOK)
-    if is_code or _compiled(_STAND_IN).match(value):
+    is_code = _compiled(_CODE).match(text, start, start + _EXAMINED)
+    if (value == name and not quoted) or is_code or _compiled(_PLACEHOLDER).match(value):
         return None
     # A flag's value is the next word, and a Series is printed with its values in a column.
     is_row = len(named["gap"] or "") > 2 and before.removesuffix(stem)[-1:] in "\n"
@@ -179,7 +179,7 @@ def _secret_after(named: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _looks_secret(value: str, name: str, level: Naming, is_set: bool, is_literal: bool) -> bool:
-    """The less that its name and its place say, the more the value itself must."""
+    """The weaker the evidence from its name, the more key-like the value itself must be."""
     mixed = bool(re.search(r"\d", value) and re.search("[A-Za-z]", value))
     if value.startswith("--"):
         return False

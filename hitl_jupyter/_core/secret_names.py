@@ -16,12 +16,12 @@ class Naming(enum.IntEnum):
 
 # These three read a name as lower-case words with _ between them.
 _SURE = (
-    r"(?:password|passwd|passphrase|secret|credential|authorization|webhook(?:_url)?"
+    r"(?:password|passwd|passphrase|secret|credential|authorization|webhook(?:_url)?|apprise_url"
     r"|(?:api|access|private|secret|auth|signing|license|account)_?key"
     r"|(?<![a-z])(?:access|auth|api|bearer|bot|hf|hub|refresh)_?token)s?(?![a-z])|密码|密钥|口令"
 )
 _MAYBE = r"token$|(?<![a-z])(?:pass|pwd|cookie)$|(?<![a-z])token_(?:value|prod|dev)$"
-# They say where a secret is or what it is like, or belong to a tokenizer or a training step.
+# Names that only locate or describe a secret, or belong to a tokenizer or a training step.
 _HARMLESS = (
     r"_(?:path|file|dir|env|ids?|count|len|length|limit|type|name|accuracy|loss|rate)$"
     r"|(?<![a-z])(?:pad|eos|bos|unk|sep|cls|mask|stop|next|last|first|per|start|end|image|special"
@@ -58,7 +58,7 @@ def is_secret_field(name: str, value: object) -> bool:
     if naming(name) is Naming.SURE:
         return not isinstance(value, str) or bool(value)
     if isinstance(value, numbers.Integral):
-        return int(value) >= 10**8  # no vocabulary is so large
+        return int(value) >= 10**8  # too large to be a token's id in a vocabulary
     if isinstance(value, list | tuple):
         return any(is_secret_field(name, item) for item in value[:20] if isinstance(item, str))
     return isinstance(value, str | bytes | bytearray) and len(value) >= _SHORTEST

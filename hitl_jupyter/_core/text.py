@@ -1,4 +1,9 @@
-"""Text on its way in from people's files, and out to their terminals."""
+"""Text on its way in from people's files, and out to their screens."""
+
+import bisect
+from collections.abc import Callable
+
+Size = Callable[[str], int]
 
 
 def encoding_of(data: bytes) -> str:
@@ -17,6 +22,26 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes, encoding: str | None = None) -> str:
     text = data.decode(encoding or encoding_of(data), "replace").removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clip(text: str, limit: int, *, middle: bool = False, mark: str = "…", size: Size = len) -> str:
+    """The text within `limit`, with `mark` in place of its end or, if asked, its middle.
+
+    `size` measures text in the unit of the limit, such as bytes or a terminal's columns.
+    """
+    if size(text) <= limit:
+        return text
+    room = max(0, limit - size(mark))
+    return mark.join(ends(text, room // 2, size)) if middle else _start(text, room, size) + mark
+
+
+def ends(text: str, room: int, size: Size = len) -> tuple[str, str]:
+    """The longest start and the longest end that each fit in `room`."""
+    return _start(text, room, size), _start(text[: -room - 1 : -1], room, size)[::-1]
+
+
+def _start(text: str, room: int, size: Size) -> str:
+    return text[: bisect.bisect(range(1, room + 1), room, key=lambda count: size(text[:count]))]
 
 
 def printable(text: str) -> str:

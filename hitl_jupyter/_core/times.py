@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 from .errors import UsageError
 
 _UNITS = {
-    **dict.fromkeys(["ms"], 0.001),
+    "ms": 0.001,
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds", "秒"], 1.0),
     **dict.fromkeys(["m", "min", "mins", "minute", "minutes", "分", "分钟"], 60.0),
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours", "小时"], 3600.0),
@@ -29,9 +29,8 @@ def seconds(value: object, name: str = "timeout") -> float:
     elif isinstance(value, str):
         result = _read(value.strip().lower())
     if not result >= 0:
-        raise UsageError(
-            f"{name} {value!r} is not a duration. Write seconds, or '90s', '5m', '8h' or 'never'."
-        )
+        advice = "Write seconds, or '90s', '5m', '8h' or 'never'."
+        raise UsageError(f"{name} {value!r} is not a duration. {advice}")
     return math.inf if result > _FOR_EVER else result
 
 

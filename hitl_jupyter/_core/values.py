@@ -15,11 +15,11 @@ from .redaction import MARK
 from .replies import number, plain, yes_or_no
 from .secret_names import is_secret_field
 
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class No(str):
-    """The negative of a yes/no pair. It is false, and in all else it is its text."""
+    """The negative of a yes/no pair: an ordinary string, except that it is falsy."""
 
     __slots__ = ()
 
@@ -28,7 +28,7 @@ class No(str):
 
 
 def no(value: Any) -> Any:
-    """Text as a `No`. Other objects keep their own truth."""
+    """Wrap text in `No`. Any other object is returned unchanged."""
     if type(native(value)) is not str:
         return value
     import yaml
@@ -52,17 +52,17 @@ def label_of(value: object) -> str:
     if isinstance(value, str):
         return str(value)
     name = getattr(value, "__name__", None) if callable(value) else None
-    return name if isinstance(name, str) else _ADDRESS.sub("", str(_as_meant(value)))
+    return name if isinstance(name, str) else ADDRESS.sub("", str(_rounded(value)))
 
 
-def _as_meant(value: Any, depth: int = 3) -> Any:
+def _rounded(value: Any, depth: int = 3) -> Any:
     """Without the noise of arithmetic: a logspace's 9.999999999999999e-06 is 1e-05."""
     if isinstance(item := native(value), float):
         return float(f"{item:.{12 if isinstance(value, float) else 6}g}")  # else it is 32 bits
     if depth and type(value) in (list, tuple):
-        return type(value)(_as_meant(each, depth - 1) for each in value)
+        return type(value)(_rounded(each, depth - 1) for each in value)
     if depth and type(value) is dict:
-        return {name: _as_meant(each, depth - 1) for name, each in value.items()}
+        return {name: _rounded(each, depth - 1) for name, each in value.items()}
     return item if isinstance(item, int | str) else value
 
 
@@ -71,7 +71,7 @@ def same(a: Any, b: Any) -> bool:
     a, b = native(a), native(b)
     try:
         return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
-    except Exception:  # arrays have no one truth value
+    except Exception:  # comparing arrays gives no single bool
         return False
 
 
@@ -85,7 +85,7 @@ def alike(a: Any, b: Any) -> bool:
         return isinstance(b, str | os.PathLike) and PurePath(a) == PurePath(b)
     if isinstance(native(a), float) and isinstance(native(b), float):
         return label_of(a) == label_of(b)
-    return type(a) in (list, tuple, dict) and same(_as_meant(a), _as_meant(b))
+    return type(a) in (list, tuple, dict) and same(_rounded(a), _rounded(b))
 
 
 def jsonable(value: object, depth: int = 8) -> Json:
@@ -132,7 +132,7 @@ def _bool(text: str) -> bool:
     return meaning
 
 
-# What these types mean for typed text: bool("no") is True, and int("1e3") fails.
+# Our own parsers for typed text, since bool("no") is True and int("1e3") fails.
 PARSERS: dict[str, Callable[[str], Any]] = {
     "int": _int,
     "float": lambda text: float(_number(text)),

@@ -1,9 +1,11 @@
 """Runs the simulator and JupyterLab side by side."""
 
+import contextlib
 import json
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -11,12 +13,15 @@ import time
 import webbrowser
 from pathlib import Path
 
-from .._config.settings import SPECS
-from .._files import shipped
+import psutil
+
+from .. import _transports
+from .._util.shipped import shipped
 from .simulator import Simulator
 
 _HOST = "127.0.0.1"
 _STARTUP = 120.0
+_MARKS = ("FEISHU_DOMAIN", "HITL_RUN_DIR")  # only this demo's processes have its phone and its log
 _LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},
@@ -26,7 +31,7 @@ _LAB_SETTINGS = {
 def serve(
     folder: Path, port: int, phone_port: int, idle_after: float, *, open_browser: bool
 ) -> int:
-    _furnish(folder)
+    _prepare(folder)
     port, token, log = _free_port(port), secrets.token_hex(16), folder / ".demo" / "jupyter.log"
     _free_port(phone_port)
     command = [
@@ -47,6 +52,9 @@ def serve(
             start_new_session=True,
         )
         try:
+            # Or a closed terminal would leave JupyterLab and the watcher running.
+            for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+                signal.signal(getattr(signal, name), signal.default_int_handler)
             _await_port(lab, port, log)
             notebook = f"http://{_HOST}:{port}/lab/tree/tour.ipynb?token={token}"
             print(f"Notebook: {notebook}\nPhone:    {phone.phone_url}\nFolder:   {folder}")
@@ -65,9 +73,27 @@ def serve(
                 lab.wait(15)
             except subprocess.TimeoutExpired:
                 lab.kill()
+            _end_watchers(environment)
 
 
-def _furnish(folder: Path) -> None:
+def _end_watchers(environment: dict[str, str]) -> None:
+    """One would keep a provisional card open for a day, on a phone that is about to go."""
+
+    def is_ours(process: psutil.Process) -> bool:
+        with contextlib.suppress(psutil.Error):
+            if "hitl_jupyter._watcher" in process.cmdline():
+                inherited = process.environ()
+                return all(inherited.get(name) == environment[name] for name in _MARKS)
+        return False
+
+    while found := list(filter(is_ours, psutil.process_iter())):  # one that is starting forks once
+        for process in found:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        time.sleep(0.02)
+
+
+def _prepare(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in shipped("notebooks").glob("*.ipynb"):
         if not (folder / notebook.name).exists():  # a second visit keeps the first one's work
@@ -86,7 +112,7 @@ def _furnish(folder: Path) -> None:
 
 def _environment(folder: Path, phone: Simulator, idle_after: float) -> dict[str, str]:
     """None of the user's own settings or credentials, so no real chat can be reached."""
-    ours, home = {spec.env for spec in SPECS.values()}, folder / ".demo"
+    ours, home = _transports.table().by_variable, folder / ".demo"
     return {
         **{name: value for name, value in os.environ.items() if name not in ours},
         **phone.env(),

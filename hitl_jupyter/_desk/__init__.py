@@ -1,1 +1,1 @@
-"""Carries out what the lifecycle decides: time, the log and the channels meet here."""
+"""Runs the question lifecycle against the real clock, the log and the channels."""

@@ -22,5 +22,5 @@ class Clock:
 
     def align(self) -> None:
         """Catch up with the system time. Safe only while no deadline is running."""
-        # Only forward, as after a paused virtual machine: the log's order rests on this clock.
+        # A paused virtual machine leaves it behind. It never goes back, as it orders the log.
         self._offset = max(self._offset, time.time() - _elapsed())

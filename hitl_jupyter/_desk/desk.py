@@ -5,8 +5,8 @@ import logging
 import queue
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from weakref import WeakValueDictionary
 
@@ -14,25 +14,30 @@ from .._core import lifecycle
 from .._core.errors import HitlError, UsageError
 from .._core.flood import Flood, NoticeFlood
 from .._core.lifecycle import Claim, Drain, Event, Record, Resolve, Respond
-from .._core.model import Decision, Notice, Outcome, Reply
+from .._core.model import Notice, Outcome, Reply, Resolution, State
 from .._core.protocols import Channel
 from .._core.redaction import Redactor
 from .._core.words import say
 from .._log import lease, memory, reader
 from .._log.layout import writer_of
 from .._log.store import Store
+from .._util import waits
 from .clock import Clock
-from .courier import Courier, Errand
-from .neighbours import Neighbours
+from .commands import Commands, Handler
+from .other_processes import OtherProcesses
 from .ticket import HELD, Ticket
+from .worker import ChannelWorker, Outgoing, should_send
 
 _log = logging.getLogger("hitl_jupyter")
-# Seconds between looks at the clock and the folder.
-_LOOK_OPEN, _LOOK_BUSY, _LOOK_SETTLED = 0.2, 0.7, 1.0
-_KEPT = 200  # settled questions held for late replies; older ones are read from the log
-_EXIT = 2.5
+# Seconds between checks: while someone waits, while only `submit`s are open, and otherwise.
+_CHECK_WAITING, _CHECK_OPEN, _CHECK_IDLE = 0.2, 0.7, 1.0
+_KEPT = 200  # notices, and settled questions. A late reply to an older one goes through the log.
+_TIME_TO_CLOSE = 2.5
 _EXITING = "This process is exiting, so nobody can be asked."
 MOST_OPEN = 2000
+
+# Is given a channel's name and its error, or None for a success. Any thread may call it.
+NoticeReport = Callable[[str, str | None], None]
 
 
 class Desk:
@@ -51,14 +56,15 @@ class Desk:
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._stores = {store}
         self._open: dict[str, Ticket] = {}
-        self._settled: OrderedDict[str, Ticket] = OrderedDict()
-        # Also those that only their callers still hold.
+        self._settled: deque[Ticket] = deque(maxlen=_KEPT)
+        # The open and settled ones, and older ones for as long as a caller holds them.
         self._known: WeakValueDictionary[str, Ticket] = WeakValueDictionary()
-        self._couriers: dict[Channel, Courier] = {}
-        self._notices: OrderedDict[tuple[Channel, str], Errand] = OrderedDict()
-        self._neighbours = Neighbours(store, redactor, self.hear)
+        self._workers: dict[Channel, ChannelWorker] = {}
+        self._notices: OrderedDict[tuple[Channel, str], Outgoing] = OrderedDict()
+        self.commands = Commands()
+        self._others = OtherProcesses(store, redactor, self.hear)
         self._flood, self.notice_flood = Flood(), NoticeFlood()
-        self._next_look = self._next_renewal = 0.0
+        self._next_check = self._next_renewal = 0.0
         self._closing = False
         self._thread = threading.Thread(target=self._run, name="hitl-desk", daemon=True)
         self._thread.start()
@@ -78,17 +84,17 @@ class Desk:
         if not self._thread.is_alive():
             raise HitlError(_EXITING)
         self._jobs.put(lambda: self._post(ticket))
-        ticket.posted.result()
+        waits.result(ticket.posted)
 
     def begin(self, ticket: Ticket) -> None:
         """Give a posted question to its channels, and start watching the time."""
         self._jobs.put(lambda: self._begin(ticket))
 
-    def settle(self, ticket: Ticket, decision: Decision) -> None:
+    def settle(self, ticket: Ticket, decision: Resolution) -> None:
         self._jobs.put(lambda: self._step(ticket, lifecycle.Settle(decision)))
 
     def cancel(self, ticket: Ticket, reason: str) -> None:
-        self.settle(ticket, Decision("cancelled", self.clock.now(), reasoning=reason))
+        self.settle(ticket, Resolution("cancelled", self.clock.now(), reasoning=reason))
 
     def hear(self, reply: Reply) -> Future[Outcome]:
         response: Future[Outcome] = Future()
@@ -96,17 +102,25 @@ class Desk:
         return response
 
     def tell(self, question_id: str, event: Event) -> None:
-        self._jobs.put(lambda: self._send(question_id, event))
+        self._jobs.put(lambda: self._tell(question_id, event))
 
-    def notify(
-        self, notice: Notice, channel: Channel, report: Callable[[str | None], None]
-    ) -> None:
-        self._jobs.put(lambda: self._notify(notice, channel, report))
+    def notify(self, notice: Notice, channels: Sequence[Channel], report: NoticeReport) -> None:
+        """Send it on the remote channels, and on the standby ones if those fail."""
+        self._jobs.put(lambda: self._notify(notice, channels, report))
+
+    def serve(self, names: Iterable[str], handler: Handler, channels: Sequence[Channel]) -> None:
+        """Start these channels, and have `handler` answer these commands from them.
+
+        It runs on a thread of its own. If it raises, the person is told that the command failed.
+        """
+        self.commands.add(names, handler, channels)
+        for channel in channels:
+            self._jobs.put(functools.partial(self._listen, channel))
 
     def prepare(self, channels: Sequence[Channel]) -> None:
         """Start these channels' threads ahead of need."""
         for channel in channels:
-            self._jobs.put(functools.partial(self._courier, channel))
+            self._jobs.put(functools.partial(self._worker, channel))
 
     def retire(self, channels: Sequence[Channel]) -> None:
         """Close channels that the settings no longer name, unless a question is open on them."""
@@ -117,38 +131,40 @@ class Desk:
         end, done = time.monotonic() + timeout, threading.Event()
         self._jobs.put(done.set)
         done.wait(timeout if self._thread.is_alive() else 0)
-        for courier in filter(None, map(self._couriers.get, channels)):
-            courier.flush(max(0.0, end - time.monotonic()))
+        for worker in filter(None, map(self._workers.get, channels)):
+            worker.flush(max(0.0, end - time.monotonic()))
 
     def read_mail(self) -> None:
         """Look at the folder now. Blocks until that is done."""
-        self._jobs.put(self._look_around)
+        self._jobs.put(self._check_all)
         self.flush()
 
     def close(self) -> None:
         """Cancel what is open and give the channels a moment to say so. Blocks under 3 s."""
-        end = time.monotonic() + _EXIT
-        self._jobs.put(self._cancel_all)  # there, since a question may be half posted
+        end = time.monotonic() + _TIME_TO_CLOSE
+        # On the desk's thread, so that a question which is still being posted is cancelled too.
+        self._jobs.put(self._cancel_all)
         self.flush()
-        couriers = list(self._couriers.values())
-        for courier in couriers:
-            courier.close()
-        for courier in couriers:
-            courier.join(max(0.0, end - time.monotonic()))
+        self.commands.close()
+        workers = list(self._workers.values())
+        for worker in workers:
+            worker.close()
+        for worker in workers:
+            worker.join(max(0.0, end - time.monotonic()))
         self._jobs.put(None)
         self._thread.join(0.3)
-        for errand in list(self._notices.values()):
-            if not (errand.delivered or errand.failures):
-                errand.report("the process ended before the service responded")
+        for item in list(self._notices.values()):
+            if not (item.delivered or item.failures):
+                item.report("the process ended before the service responded")
         self.store.close()
 
     def _run(self) -> None:
         while True:
-            pause = self._next_look - self.clock.now()
+            pause = self._next_check - self.clock.now()
             try:
                 if pause <= 0:
-                    self._look_around()
-                elif job := self._jobs.get(timeout=min(pause, _LOOK_SETTLED)):
+                    self._check_all()
+                elif job := self._jobs.get(timeout=min(pause, _CHECK_IDLE)):
                     job()
                 else:
                     return
@@ -159,27 +175,26 @@ class Desk:
 
     def _cancel_all(self) -> None:
         self._closing = True
-        exited = Decision("cancelled", self.clock.now(), reasoning="The process exited.")
+        exited = Resolution("cancelled", self.clock.now(), reasoning="The process exited.")
         for ticket in self.open_tickets:
-            if not ticket.state.question.collective:  # another rank, or a requeue, takes that up
+            if not ticket.state.question.collective:  # another rank or a requeue continues it
                 self._step(ticket, lifecycle.Settle(exited))
 
-    def _look_around(self) -> None:
+    def _check_all(self) -> None:
         now = self.clock.now()
-        # Each look takes the GIL, which matters when the code computes while it asks.
-        waiting = self._neighbours.awaiting or any(
-            t.blocks_cell is not False for t in self._open.values()
-        )
-        pause = _LOOK_OPEN if waiting else _LOOK_BUSY if self._open else _LOOK_SETTLED
-        # Each open question costs a look at its claim, so very many are looked at less often.
-        self._next_look = now + max(pause, _LOOK_OPEN * len(self._open) / 100)
+        # Each check takes the GIL, which matters when the code computes while it asks.
+        is_blocked = any(ticket.blocks_cell is not False for ticket in self._open.values())
+        waiting = is_blocked or self._others.awaiting
+        pause = _CHECK_WAITING if waiting else _CHECK_OPEN if self._open else _CHECK_IDLE
+        # Each open question costs a file look-up, so very many are checked less often.
+        self._next_check = now + max(pause, _CHECK_WAITING * len(self._open) / 100)
         for store in self._stores:
             store.restore()
         shared = {(t.store.folder, writer_of(t.id)) for t in self._open.values() if t.store}
-        for question_id, review in self._neighbours.exchange(now, shared):
-            if ticket := self._ticket(question_id):
+        for question_id, review in self._others.exchange(now, shared):
+            if ticket := self._known.get(question_id):
                 self._step(ticket, lifecycle.Reviewed(review))
-            elif entry := reader.find(self.store.folder, question_id, warn=lambda _: None):
+            elif entry := reader.find(self.store.folder, question_id):
                 self._on_old_review(entry)
         for ticket in self.open_tickets:
             if ticket.begun:
@@ -194,17 +209,17 @@ class Desk:
             self._step(ticket, lifecycle.Claimed(winner))
             return
         if ticket.is_interrupted():
-            stopped = Decision("cancelled", self.clock.now(), reasoning="Interrupted.")
+            stopped = Resolution("cancelled", self.clock.now(), reasoning="Interrupted.")
             self._step(ticket, lifecycle.Settle(stopped))
             return
-        # Time first: a question that is over as soon as it is asked is worth no message.
+        # The deadline comes before presence, so that an expired question sends no card.
         self._step(ticket, lifecycle.Tick())
         state = ticket.state
         if state.is_open and state.last_call is not None:
-            self._next_look = min(self._next_look, state.last_call_ends)
+            self._next_check = min(self._next_check, state.last_call_ends)
         elif state.is_open:
             if state.deadline is not None:
-                self._next_look = min(self._next_look, state.deadline)
+                self._next_check = min(self._next_check, state.deadline)
             if state.remote and not state.escalated and (reason := ticket.away()):
                 self._step(ticket, lifecycle.Away(reason))
             elif ticket.held and not ticket.admitted and self._admit(ticket):
@@ -230,30 +245,27 @@ class Desk:
     def _begin(self, ticket: Ticket) -> None:
         ticket.begun = True
         self._show(ticket)
-        self._next_look = min(self._next_look, self.clock.now() + _LOOK_OPEN)
+        self._next_check = min(self._next_check, self.clock.now() + _CHECK_WAITING)
         if ticket.state.is_open:
             self._check(ticket)
 
     def _hear(self, reply: Reply, response: Future[Outcome]) -> None:
-        ticket = self._ticket(reply.question_id)
+        ticket = self._known.get(reply.question_id)
         if ticket is None:
-            self._neighbours.deliver(reply, response, self.clock.now())
-            self._next_look = min(self._next_look, self.clock.now() + _LOOK_OPEN)
+            self._others.deliver(reply, response, self.clock.now())
+            self._next_check = min(self._next_check, self.clock.now() + _CHECK_WAITING)
         else:
             self._step(ticket, lifecycle.Heard(reply), response)
 
     def _store_of(self, ticket: Ticket) -> Store:
         return ticket.store or self.store
 
-    def _ticket(self, question_id: str) -> Ticket | None:
-        return self._known.get(question_id)
-
-    def _send(self, question_id: str, event: Event) -> None:
-        if ticket := self._ticket(question_id):
+    def _tell(self, question_id: str, event: Event) -> None:
+        if ticket := self._known.get(question_id):
             self._step(ticket, event)
 
     def _step(self, ticket: Ticket, event: Event, response: Future[Outcome] | None = None) -> None:
-        if self._ticket(ticket.id) is None:
+        if ticket.id not in self._known:
             return
         before, now = ticket.state, self.clock.now()
         ticket.state, effects = lifecycle.step(before, event, now)
@@ -265,7 +277,7 @@ class Desk:
                 case Claim():
                     self._claim(ticket, effect, response)
                 case Resolve(decision):
-                    self._file(ticket)
+                    self._settled.append(self._open.pop(ticket.id))
                     if ticket.admitted and decision.decided_by == "human":
                         self._flood.answered()
                     ticket.decided.set_result(decision)
@@ -273,7 +285,7 @@ class Desk:
                 case Record(name, data):
                     try:
                         self._store_of(ticket).record(ticket.state.question, name, data, now)
-                    except HitlError as error:  # the claim, which is what counts, is safe
+                    except HitlError as error:  # the decision is already on disk, in its claim
                         _log.warning("hitl: %s", error)
                     if name in ("decided", "reviewed"):
                         memory.note(self.store.root, ticket.state)
@@ -292,24 +304,18 @@ class Desk:
                 message = say(ticket.state.question.language, "unsaved", error=error)
                 response.set_result(Outcome("invalid", message))
                 return
-            # Code gets no value that is not on disk, so the ask fails in place of its fallback.
-            winner = Decision("cancelled", claim.decision.at, reasoning=str(error))
-        self._step(
-            ticket, lifecycle.Claimed(winner, claim.reply, winner is claim.decision), response
-        )
-
-    def _file(self, ticket: Ticket) -> None:
-        self._settled[ticket.id] = self._open.pop(ticket.id)
-        if len(self._settled) > _KEPT:
-            self._settled.popitem(last=False)
+            # The code may only get a value that is on disk, so cancel instead of falling back.
+            winner = Resolution("cancelled", claim.decision.at, reasoning=str(error))
+        won = winner is claim.decision
+        self._step(ticket, lifecycle.Claimed(winner, claim.reply, won), response)
 
     def _drain(self, ticket: Ticket, names: frozenset[str]) -> None:
         def drained(name: str) -> None:
             self._jobs.put(lambda: self._step(ticket, lifecycle.Drained(name)))
 
         for channel in ticket.channels:
-            if channel.name in names and channel in ticket.errands:
-                self._courier(channel).drain(functools.partial(drained, channel.name))
+            if channel.name in names and channel in ticket.outgoing:
+                self._worker(channel).drain(functools.partial(drained, channel.name))
             elif channel.name in names:  # it has no card there, and each read spends quota
                 drained(channel.name)
 
@@ -322,7 +328,7 @@ class Desk:
         ticket.held, digest = True, self._flood.hold(state, now)
         for channel in ticket.channels:
             if channel.role == "remote":
-                self._notify(digest, channel, lambda error: None)
+                self._notify(digest, [channel], lambda name, error: None)
                 self._step(ticket, lifecycle.Delivered(channel.name, HELD))
         return False
 
@@ -330,30 +336,51 @@ class Desk:
         if ticket.state.escalated and ticket.state.is_open and not ticket.admitted:
             self._admit(ticket)
         for channel in filter(ticket.reaches, ticket.channels):
-            courier = self._courier(channel)
-            if channel not in ticket.errands:
-                report = functools.partial(courier.report, ticket.id, channel.name)
-                ticket.errands[channel] = Errand(ticket.state, report)
-            courier.carry(ticket.errands[channel], ticket.state)
+            worker = self._worker(channel)
+            if channel not in ticket.outgoing:
+                report = functools.partial(worker.report, ticket.id, channel.name)
+                ticket.outgoing[channel] = Outgoing(ticket.state, report)
+            worker.send(ticket.outgoing[channel], ticket.state)
 
-    def _notify(
-        self, notice: Notice, channel: Channel, report: Callable[[str | None], None]
-    ) -> None:
-        errand = self._notices.setdefault((channel, notice.key), Errand(notice, report))
-        self._notices.move_to_end((channel, notice.key))
-        if len(self._notices) > _KEPT:
-            self._notices.popitem(last=False)
-        self._courier(channel).carry(errand, notice)
+    def _notify(self, notice: Notice, channels: Sequence[Channel], report: NoticeReport) -> None:
+        def tried(channel: Channel, error: str | None) -> None:
+            report(channel.name, error)
+            if channel.role == "remote":
+                self._jobs.put(lambda: use_standby(channel, error))
 
-    def _courier(self, channel: Channel) -> Courier:
-        if channel not in self._couriers:
-            self._couriers[channel] = Courier(channel, self.hear, self.tell, self.clock.now)
-        return self._couriers[channel]
+        def use_standby(remote: Channel, error: str | None) -> None:
+            # An update reuses this callback, so `notice` may no longer be the one that was tried.
+            item = self._notices.get((remote, notice.key))
+            for channel in channels:
+                if channel.role == "standby" and should_send(channel, [error]):
+                    send(channel, item.content if item else notice)
+
+        def send(channel: Channel, content: State | Notice) -> None:
+            place = channel, notice.key
+            self._notices.setdefault(place, Outgoing(content, functools.partial(tried, channel)))
+            self._notices.move_to_end(place)
+            self._worker(channel).send(self._notices[place], content)
+            if len(self._notices) > _KEPT:
+                self._notices.popitem(last=False)
+
+        for channel in channels:
+            if channel.role == "remote":
+                send(channel, notice)
+
+    def _listen(self, channel: Channel) -> None:
+        self._worker(channel).wake()
+
+    def _worker(self, channel: Channel) -> ChannelWorker:
+        if channel not in self._workers:
+            self._workers[channel] = ChannelWorker(
+                channel, self.hear, self.tell, self.clock.now, self.commands
+            )
+        return self._workers[channel]
 
     def _retire(self, channels: Sequence[Channel]) -> None:
         in_use = {channel for ticket in self._open.values() for channel in ticket.channels}
         for channel in set(channels) - in_use:
             for ticket in list(self._known.values()):
                 ticket.channels = [other for other in ticket.channels if other is not channel]
-            if courier := self._couriers.pop(channel, None):
-                courier.close()
+            if worker := self._workers.pop(channel, None):
+                worker.close()

@@ -1,36 +1,36 @@
 """Copies what is about to be destroyed."""
 
-from __future__ import annotations
-
+import contextlib
 import glob
 import inspect
 import os
 import shutil
+import stat
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from .._core.errors import UsageError
 from .._risk import marks
-from .._risk.targets import Budget, survey
-from . import preview
+from .._risk.targets import Budget, Survey, named_by, survey
+from .._util import records
+from . import preview, saved
 
 Place = str | os.PathLike[str]
 Given = Place | Sequence[Place] | Callable[[], object]
 
 
 class Backup:
-    """Of paths, which may be globs; or by a function of the user's."""
+    """A copy of paths, which may be globs, or a call to the user's own function."""
 
-    def __init__(self, given: Given) -> None:
+    def __init__(self, given: Given, *, takes_targets: bool = False) -> None:
+        self.takes_targets = takes_targets  # it also copies whatever the preview names
         self.function = given if callable(given) else None
         self.call = f"{getattr(given, '__name__', 'backup')}()"
         items = () if self.function else given if isinstance(given, list | tuple) else [given]
-        if not (self.function or items) or not all(
-            isinstance(item, str | os.PathLike) and str(item).strip() for item in items
-        ):
+        are_paths = all(isinstance(item, str | os.PathLike) and str(item).strip() for item in items)
+        if not ((self.function or items or takes_targets) and are_paths):
             raise UsageError(
                 f"backup must be a path, a list of paths or a function, not {given!r}."
             )
@@ -41,37 +41,42 @@ class Backup:
     def patterns(self) -> list[str]:
         return [str(path) if path.exists() else marks.wild(str(path)) for path in self.paths]
 
-    def make(self, name: str, homes: Iterable[Path], doomed: Iterable[str]) -> Path | None:
-        """In the first home that is out of harm's way. Any failure raises, and leaves no copy."""
+    def make(
+        self, name: str, roots: Iterable[Path], at_risk: Iterable[str], shown: Iterable[Survey]
+    ) -> Path | None:
+        """Copy into the first of `roots` that is not at risk. A failure raises, leaving none."""
         if self.function is not None:
             _call(self.function)
             return None
         sources = [source for path in self.paths for source in _existing(path)]
-        unsafe = [path.resolve() for path in (*sources, *map(Path, doomed))]
-        home = next((h for h in homes if not any(map(h.resolve().is_relative_to, unsafe))), None)
-        if home is None:
+        targets = _targets(shown) if self.takes_targets else []
+        unsafe = [path.resolve() for path in (*sources, *targets, *map(Path, at_risk))]
+        root = next((r for r in roots if not any(map(r.resolve().is_relative_to, unsafe))), None)
+        if root is None:
             raise OSError("every place for it is among the files at risk")
-        folder = home / ".backups" / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
+        folder = root / saved.FOLDER / f"{time.strftime(saved.TIME)}-{name}"
         folder.mkdir(parents=True, mode=0o700)
         try:
             (folder.parent / ".gitignore").write_text("*\n")
-            _copy(sources, folder)
+            records.write(saved.record_of(folder), saved.Record(), sync=True)
+            records.write(saved.record_of(folder), _copy(sources, targets, folder), sync=True)
         except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
+            with contextlib.suppress(OSError):
+                saved.remove(folder)
             raise
         return folder
 
 
 def _absolute(name: str) -> Path:
-    """With its links left as they are, except where a `..` climbs out of one."""
+    """Links are not resolved, except before a `..`, whose meaning depends on them."""
     parts = Path(name).expanduser().absolute().parts
-    climbed = max((index + 1 for index, part in enumerate(parts) if part == ".."), default=1)
-    return Path(*parts[:climbed]).resolve().joinpath(*parts[climbed:])
+    split_at = max((index + 1 for index, part in enumerate(parts) if part == ".."), default=1)
+    return Path(*parts[:split_at]).resolve().joinpath(*parts[split_at:])
 
 
 def _call(function: Callable[[], object]) -> None:
-    """A dump that fails often says so only in what it returns."""
-    before, result = _children(), function()
+    """Also checks what it returns, since a failed command often raises nothing."""
+    result = function()
     if inspect.iscoroutine(result):
         result.close()
         raise OSError("the function is async, and must do its work when it is called")
@@ -79,22 +84,15 @@ def _call(function: Callable[[], object]) -> None:
         raise OSError("the function returned False")
     if isinstance(result, subprocess.Popen):
         result.communicate()
-    status = getattr(result, "returncode", getattr(result, "exit_code", 0))
-    # A number is a count, as from write(), unless a command has ended meanwhile.
-    first = result[0] if type(result) is tuple and result else result
-    if type(first) is int and (before is None or _children() != before):
-        status = first
-    if status:
+    if status := getattr(result, "returncode", getattr(result, "exit_code", 0)):
         raise OSError(f"it ran a command and returned the status {status}")
-
-
-def _children() -> object:
-    """Changes whenever a child process has been waited for. None where that is not known."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_CHILDREN)
+    # The 3 from write() looks like the 3 from subprocess.call(), so both count as a failure.
+    number = result[0] if type(result) is tuple and result else result
+    if type(number) is int and number:
+        raise OSError(
+            f"it ran a command and returned the status {number}, or it returned a count. "
+            "Return None in place of a count"
+        )
 
 
 def _existing(path: Path) -> list[Path]:
@@ -105,22 +103,50 @@ def _existing(path: Path) -> list[Path]:
     return found
 
 
-def _copy(sources: list[Path], folder: Path) -> None:
-    needed = survey(map(str, sources), Budget(60, 10**7), follow=True).size
-    if needed > (free := shutil.disk_usage(folder).free):
-        raise OSError(f"it needs {preview.size(needed)}, and {preview.size(free)} is free")
-    common = Path(os.path.commonpath([source.parent for source in sources]))
-    for source in sorted(sources, key=lambda source: len(source.parts)):
-        copy = folder
-        for part in source.relative_to(common).parts:
-            copy /= part
-            # It came as a link with its folder, but what lies behind it is named too.
-            if copy.is_symlink() and source.exists():
-                copy.unlink()
-        if os.path.lexists(copy):
-            continue
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if source.is_dir():
-            shutil.copytree(source, copy, symlinks=True)
-        else:
-            shutil.copy2(source, copy)
+def _targets(shown: Iterable[Survey]) -> list[Path]:
+    """In full, though the preview may have stopped counting."""
+    patterns = ((pattern, each.follow) for each in shown for pattern in each.patterns)
+    found = (
+        p for each, follow in patterns for p in named_by(each, Budget.endless(), follow=follow)
+    )
+    return list(map(Path, dict.fromkeys(found)))
+
+
+def _copy_file(source: Place, copy: Place, *, follow: bool = False) -> None:
+    """A socket or a named pipe holds no data, and cannot be copied."""
+    mode = os.stat(source, follow_symlinks=follow).st_mode  # noqa: PTH116
+    if not (stat.S_ISSOCK(mode) or stat.S_ISFIFO(mode)):
+        shutil.copy2(source, copy, follow_symlinks=follow)
+
+
+def _copy(named: list[Path], targets: list[Path], folder: Path) -> saved.Record:
+    """A link that is `named` stands for what it points to. One among the `targets` is a link."""
+    budget = Budget(60, 10**7)
+    found = survey([*map(os.path.realpath, named), *map(str, targets)], budget)
+    if found.size > (free := shutil.disk_usage(folder).free):
+        raise OSError(f"it needs {preview.size(found.size)}, and {preview.size(free)} is free")
+    sources = sorted([*named, *targets], key=lambda source: len(source.parts))
+    base = Path(os.path.commonpath([source.parent for source in sources]))
+    base = Path.cwd() if base.is_relative_to(Path.cwd()) else base
+    links, parents, followed = {}, [], set(named)
+    for source in sources:
+        relative = source.relative_to(base)
+        for part in [*reversed(relative.parents[:-1]), relative]:
+            original, copy = base / part, folder / part
+            if original.is_symlink() and source in followed and source.exists():
+                links[str(part)] = os.readlink(original), str(original.resolve())  # noqa: PTH115
+                if copy.is_symlink():  # it was copied with its folder
+                    copy.unlink()
+            if os.path.lexists(copy):
+                continue
+            if part != relative:
+                copy.mkdir()
+                parents.append(part)
+            elif source.is_dir() and (source in followed or not source.is_symlink()):
+                shutil.copytree(source, copy, symlinks=True, copy_function=_copy_file)
+            else:
+                _copy_file(source, copy, follow=str(part) in links)
+    for part in reversed(parents):
+        shutil.copystat(base / part, folder / part)
+    paths = list(dict.fromkeys(map(str, sources)))
+    return saved.Record(str(base.resolve()), paths, links)

@@ -8,7 +8,7 @@ from .._config import places
 from .._core.errors import UsageError
 from .._core.model import Json, State
 from .._core.times import to_iso
-from .._log import files
+from .._util import files
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,9 @@ def _path() -> Path:
 def everywhere() -> list[Grant]:
     """An entry that is damaged, or has terms that this release does not know, allows nothing."""
     names = {field.name for field in fields(Grant)}
+    whole = (each for each in _entries() if isinstance(each, dict) and each.keys() == names)
     return [
-        Grant(**entry)
-        for entry in _entries()
-        if isinstance(entry, dict)
-        and entry.keys() == names
-        and all(isinstance(entry[name], str) for name in names - {"by"})
+        Grant(**each) for each in whole if all(isinstance(each[n], str) for n in names - {"by"})
     ]
 
 
@@ -63,6 +60,6 @@ def _change(edit: Callable[[list[Json]], list[Json]]) -> None:
     try:
         _path().parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{_path()}.lock", timeout=10):
-            files.replace(_path(), edit(_entries()))
+            files.write_json(_path(), edit(_entries()))
     except OSError as error:
         raise UsageError(f"{_path()} cannot be written: {error.strerror or error}.") from None

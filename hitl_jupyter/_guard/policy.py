@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._asking.environment import Environment
 from .._config import Settings, places
 from .._config.guard_settings import MODES
 from .._core.errors import suggest
 from .._core.model import RISKS
+from .._core.redaction import Redactor
 from .._risk.model import Finding, Rule
 
 if TYPE_CHECKING:
@@ -27,6 +29,8 @@ class Policy:
     extra: tuple[Rule, ...] = ()
     silenced: frozenset[str] = frozenset()
     language: str = "en"
+    folder: Path = field(default_factory=Path)  # the project's, where rules can be always allowed
+    redactor: Callable[[], Redactor] = Redactor
 
     @property
     def rules(self) -> Rulebook:
@@ -46,34 +50,34 @@ class Policy:
         return not finding.site.guarded and (self.strict or self.risk_of(finding) != "medium")
 
 
-def of(settings: Settings, base: Path, warn: Callable[[str], None]) -> Policy:
+def of(env: Environment) -> Policy:
     """A project's file may have come with a clone, so it adds to the user's caution only."""
+    settings, warn = env.settings(), env.warn
     values = {name: getattr(settings, name) for name in _NAMES}
     sources = {name: settings.sources[name] for name in _NAMES if name in settings.sources}
-    if sources and (project := places.find_project_config(base)):
-        theirs = {n: place for n, place in sources.items() if place.startswith(f"{project[0]}:")}
-        if theirs:
-            values |= _tightened(values, theirs, warn)
-    policy = Policy(
-        values["autoguard"],
-        values["guard_strict"],
-        values["production"],
-        values["guard_rules"],
-        frozenset(values["guard_silence"]),
-        settings.language,
-    )
+    if sources and (project := places.find_project_config(env.folder)):
+        prefix = f"{project[0]}:"
+        from_project = {name: place for name, place in sources.items() if place.startswith(prefix)}
+        if from_project:
+            values |= _tightened(values, from_project, _users_own(settings), warn)
+    mode, strict, production, rules, silenced = (values[name] for name in _NAMES)
+    policy = Policy(mode, strict, production, rules, frozenset(silenced), settings.language)
+    policy = replace(policy, folder=env.folder, redactor=env.redactor)
     for name in policy.silenced - {*policy.rules.ids} if policy.silenced else ():
         warn(f"guard.silence: there is no rule {name!r}. {suggest(name, policy.rules.ids)}")
     return policy
 
 
 def _tightened(
-    values: dict[str, Any], places_of: dict[str, str], warn: Callable[[str], None]
+    values: dict[str, Any],
+    sources: dict[str, str],
+    own: dict[str, Any],
+    warn: Callable[[str], None],
 ) -> dict[str, Any]:
     from .._risk import catalog
 
-    own, result = _users_own(), {}
-    for name, place in places_of.items():
+    result: dict[str, Any] = {}
+    for name, place in sources.items():
         given, mine = values[name], own.get(name, getattr(Settings, name))
         if name == "guard_rules":
             result[name] = (*given, *mine)
@@ -95,8 +99,9 @@ def _tightened(
     return result
 
 
-def _users_own() -> dict[str, Any]:
+def _users_own(settings: Settings) -> dict[str, Any]:
     from .._config import yaml_file
 
     path = places.find_user_config()
-    return {name: v for name, (v, _) in yaml_file.read(path).values.items()} if path else {}
+    values = yaml_file.read(path, settings.table, lambda warning: None) if path else {}
+    return {name: value for name, (value, _) in values.items()}

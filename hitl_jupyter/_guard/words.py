@@ -1,7 +1,27 @@
 """What the guard says, in English and in Chinese. The rules carry their own words."""
 
+from .._core import words as shared
+
 _WORDS = {
     "question": ("This cell {what}. Run it?", "此单元格会{what}。要运行吗？"),
+    "question_now": (
+        "The running cell now {what}. Go on?",
+        "正在运行的单元格即将{what}。要继续吗？",
+    ),
+    "loop_title": (
+        "This is in a loop. Approving also covers, for that loop:",
+        "此操作位于循环中。批准后，该循环还可处理：",
+    ),
+    "once": ("Approve only this one", "仅批准这一项"),
+    "whole_loop": ("Approve for the whole loop", "批准整个循环"),
+    "whole_loop_means": (
+        "Does not ask again when this loop {what}, whatever the command.",
+        "此循环再次{what}时，无论命令是什么，都不再询问。",
+    ),
+    "went_on": (
+        "The code caught this, and went on without that step: {error}",
+        "代码捕获了以下异常，跳过该步骤后继续运行：{error}",
+    ),
     "and": (" and ", "并"),
     "comma": (", ", "、"),
     "more_kinds": ("does more", "执行其他操作"),
@@ -18,7 +38,7 @@ _WORDS = {
         "目标已发生变化，因此没有依据此次批准运行。",
     ),
     "line": ("Line {line}: {what}", "第 {line} 行：{what}"),
-    "line_via": ("Line {line}, in {via}(): {what}", "第 {line} 行（{via}() 中）：{what}"),
+    "line_via": ("Line {line}, in {via}: {what}", "第 {line} 行（{via} 中）：{what}"),
     "note": ("{title} (a note only)", "{title}（仅提示）"),
     "more_findings": ("Also", "此外"),
     "code": ("The code", "代码"),
@@ -89,6 +109,11 @@ _WORDS = {
         "文件过多，来不及列完。备份可能未完全包含：{paths}",
     ),
     "backup_copies": ("Copies {paths} first.", "先复制 {paths}。"),
+    "backup_targets": ("Copies the files shown here first.", "先复制此处列出的文件。"),
+    "backup_later": (
+        "There is no file to back up yet. A backup is offered when the cell reaches one.",
+        "目前没有可备份的文件。单元格处理到具体文件时会再提供备份。",
+    ),
     "backup_calls": ("Calls {name} first.", "先调用 {name}。"),
     "backup_failed": ("The backup failed, so nothing ran.", "备份失败，因此没有运行。"),
     "backup_failed_why": (
@@ -96,16 +121,17 @@ _WORDS = {
         "备份失败，因此没有运行：{cause}。",
     ),
     "backed_up": ("Backed up to {path}", "已备份到 {path}"),
+    "to_restore": ("To restore it: {command}", "恢复命令：{command}"),
     "always": ("Always allow {rules} here", "在此始终允许 {rules}"),
     "always_means": (
-        "Runs it, and stops asking in {folder}. To undo: hitl allowed --revoke {rule}",
-        "运行，且在 {folder} 中不再询问。撤销：hitl allowed --revoke {rule}",
+        "Runs it, and stops asking in {folder}. To undo: %hitl allowed --revoke {rule}",
+        "运行，且在 {folder} 中不再询问。撤销：%hitl allowed --revoke {rule}",
     ),
     "notice": ("line {line} {what} [{rule}, {risk}]", "第 {line} 行{what} [{rule}, {risk}]"),
     "granted": ("always allowed here", "已在此始终允许"),
     "skipped": ("Skipped: {reason}", "已跳过：{reason}"),
+    "rest_skipped": ("The rest of this cell was skipped.", "已跳过此单元格的其余部分。"),
 }
 
 
-def say(language: str, key: str, **values: object) -> str:
-    return _WORDS[key][language == "zh"].format(**values)
+say = shared.say.extended(_WORDS)

@@ -8,41 +8,42 @@ after moving, so at least one of them sees the other.
 import contextlib
 import time
 
-from .._core.model import Decision, Json
-from . import codec, files, moves
+from .._core.model import Json, Resolution
+from .._util import files
+from . import codec, moves
 from .layout import RunFolder, writer_of
 
 _WITHDRAWN = "The log could not be written, so the question was withdrawn."
 
 
-def make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
+def make(run: RunFolder, question_id: str, decision: Resolution) -> Resolution:
     """The winner, once it is on disk: `decision` itself if this call won."""
-    homes = moves.homes(run, writer_of(question_id))
-    if len(homes) > 1:
-        return _make(homes[-1], question_id, _read(homes[0], question_id) or decision)
+    folders = moves.folders(run, question_id)
+    if len(folders) > 1:
+        return _make(folders[-1], question_id, _read(folders[0], question_id) or decision)
     winner = _make(run, question_id, decision)
-    homes = moves.homes(run, writer_of(question_id))
-    return winner if len(homes) == 1 else _make(homes[-1], question_id, winner)
+    folders = moves.folders(run, question_id)
+    return winner if len(folders) == 1 else _make(folders[-1], question_id, winner)
 
 
-def read(run: RunFolder, question_id: str) -> Decision | None:
-    homes = moves.homes(run, writer_of(question_id))
-    return next(filter(None, (_read(home, question_id) for home in reversed(homes))), None)
+def read(run: RunFolder, question_id: str) -> Resolution | None:
+    folders = moves.folders(run, question_id)
+    return next(filter(None, (_read(each, question_id) for each in reversed(folders))), None)
 
 
-def final(run: RunFolder, question_id: str) -> Decision | None:
-    """For the owner, whose folder `run` is: a claim that nothing can displace or lose."""
+def final(run: RunFolder, question_id: str) -> Resolution | None:
+    """The winning claim, once it is durably in `run`, which is the owner's current folder."""
     if not (files.exists(run.claim(question_id)) or moves.has_moved(writer_of(question_id))):
         return None
     if winner := _read(run, question_id):
-        files.sync_folder(run.claims)  # its maker may not have got that far
+        files.sync_folder(run.claims)  # the process that made the claim may not have yet
         return winner
     earlier = read(run, question_id)
     return earlier and _make(run, question_id, earlier)
 
 
-def withdraw(run: RunFolder, question_id: str) -> Decision | None:
-    """Shut out answers without writing a byte: the posting itself becomes the claim.
+def withdraw(run: RunFolder, question_id: str) -> Resolution | None:
+    """Refuse further answers. The posting is linked as the claim, which works on a full disk.
 
     Returns the decision of anyone who came first.
     """
@@ -53,11 +54,11 @@ def withdraw(run: RunFolder, question_id: str) -> Decision | None:
     return None if winner is None or winner.reasoning is _WITHDRAWN else winner
 
 
-def content(question_id: str, decision: Decision) -> dict[str, Json]:
+def content(question_id: str, decision: Resolution) -> dict[str, Json]:
     return {"v": codec.VERSION, "id": question_id, **codec.dump_result(decision)}
 
 
-def _make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
+def _make(run: RunFolder, question_id: str, decision: Resolution) -> Resolution:
     if files.create_once(run.claim(question_id), content(question_id, decision)):
         return decision
     # Without hard links, the winner may not have filled it in yet.
@@ -68,13 +69,13 @@ def _make(run: RunFolder, question_id: str, decision: Decision) -> Decision:
     raise OSError(f"{run.claim(question_id)} is damaged")
 
 
-def _read(run: RunFolder, question_id: str) -> Decision | None:
+def _read(run: RunFolder, question_id: str) -> Resolution | None:
     path = run.claim(question_id)
     if (data := files.read(path)) is None:
         return None
     try:
-        if "owner" in data:
-            return Decision("cancelled", path.stat().st_ctime, reasoning=_WITHDRAWN)
+        if "owner" in data:  # it is a posting, put there by `withdraw`
+            return Resolution("cancelled", path.stat().st_ctime, reasoning=_WITHDRAWN)
         return codec.load_decision(data)
     except (AttributeError, KeyError, OSError, TypeError, ValueError):
         return None

@@ -4,14 +4,15 @@ import contextlib
 import stat
 from pathlib import Path
 
-from . import files, layout
+from .._util import files
+from . import layout
 from .layout import RunFolder
 
 _BY_OTHERS = stat.S_IWGRP | stat.S_IWOTH
 
 
-def share(root: Path) -> None:
-    """Where the umask lets colleagues keep their runs too, none may rename another's."""
+def prepare_root(root: Path) -> None:
+    """Make the root. If colleagues can write there, the sticky bit protects each one's runs."""
     root.parent.mkdir(parents=True, exist_ok=True)
     for folder in (root, root / ".writers", layout.memories(root)):
         is_new = not folder.exists()
@@ -23,12 +24,12 @@ def share(root: Path) -> None:
     _ignore(root / ".writers", "*\n")
 
 
-def prepare(run: RunFolder) -> None:
-    """Others may read the journals, and see which questions are open."""
+def prepare_run(run: RunFolder) -> None:
+    """Make the run's folder. Others may read its journals, and see which questions are open."""
     for folder in (run.path, run.open_questions):
         folder.mkdir(mode=0o755, exist_ok=True)
-    files.make_folder(run.claims)  # now, since a full disk may refuse it later
-    # An earlier release made them by the umask, and HITL_RUN can name one of its runs.
+    files.make_folder(run.claims)  # made early, since the disk may be full when it is needed
+    # HITL_RUN can name a run of an earlier release, whose folders others could write.
     for folder in (run.path, *(each for each in run.path.iterdir() if each.is_dir())):
         if (mode := folder.stat().st_mode) & _BY_OTHERS:
             _change_mode(folder, mode & ~_BY_OTHERS)
@@ -38,7 +39,7 @@ def prepare(run: RunFolder) -> None:
 def _ignore(folder: Path, rules: str) -> None:
     path = folder / ".gitignore"
     if not (path.exists() and path.stat().st_size):  # a full disk leaves it empty
-        files.append(path, rules.encode(), durable=False, mode=files.READABLE)
+        files.append(path, rules.encode(), sync=False, mode=files.READABLE)
 
 
 def _change_mode(folder: Path, mode: int) -> None:

@@ -1,12 +1,13 @@
 """Appends events to one writer's file. No two processes share one, so it takes no lock."""
 
-from .._core.model import Decision, Json, Question, Review
+from .._core.model import Json, Question, Resolution, Review
 from .._core.times import to_iso
 from .._core.words import say
-from . import codec, files
+from .._util import files
+from . import codec
 from .layout import RunFolder
 
-Data = Decision | Review | dict[str, Json]
+Data = Resolution | Review | dict[str, Json]
 
 
 def append(
@@ -22,7 +23,7 @@ def append(
 
 
 def outline(line: dict[str, Json], question: Question) -> dict[str, Json]:
-    """No more than the phone is told."""
+    """A private question's line without its details: no more than the phone is told."""
     blanks: dict[str, Json] = {"reasoning": None, "note": None, "value": None}
     blanks |= {"summary": "", "opinions": [], "pick": None, "backup": None}
     line = line | {name: blank for name, blank in blanks.items() if name in line}
@@ -36,5 +37,6 @@ def outline(line: dict[str, Json], question: Question) -> dict[str, Json]:
             choices = [choice | {"consequence": None} for choice in asked["choices"]]
             line["question"] = asked | {"choices": choices}
         else:
-            line["question"] = asked | {"choices": [], "default": None}
+            line["question"] = asked | {"choices": [], "default": None, "fields": []}
+            line["question"] |= dict.fromkeys(("min", "max", "subject", "same"))
     return line | {"outline": True}

@@ -1,7 +1,8 @@
 """Where things are in a log folder, and how a question's id leads to them.
 
 An id is its writer's name and a serial number. A writer is one process, and reserves its name in
-the folder, so no id is used twice there.
+the folder, so no id is used twice there. While a question is open it has a posting: a file that
+describes it, and names the process that waits for it.
 """
 
 import functools
@@ -11,17 +12,18 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import files
+from .._util import files
 
 ID = re.compile(r"[a-z0-9]{5}-\d+")
 
-# Only the journals are fit to commit.
+# Only the journals are safe to commit.
 GITIGNORE = "*\n!*/\n!.gitignore\n!*.jsonl\n"
+EVENTS = ".run.jsonl"  # ends the name of a journal that holds no questions
 
 
 @functools.lru_cache(maxsize=64)
 def within(folder: Path, *names: str) -> Path:
-    """Building paths would be most of the cost of looking for an answer several times a second."""
+    """A cached join. Building paths would otherwise be most of the cost of polling for answers."""
     return folder.joinpath(*names)
 
 
@@ -30,7 +32,7 @@ def writer_of(question_id: str) -> str:
 
 
 def user_folder() -> Path:
-    """For what is the user's and no project's: the index of writers, and spare logs."""
+    """The user's own state, outside any project: the index of writers, and spare logs."""
     return _user_folder(os.environ.get("XDG_STATE_HOME"), os.environ.get("HOME"))
 
 
@@ -76,6 +78,10 @@ class RunFolder:
     def claims(self) -> Path:
         return within(self.path, "claims")
 
+    @property
+    def cache(self) -> Path:
+        return self.path / ".cache"
+
     def journal(self, writer: str) -> Path:
         return within(self.path, f"{writer}.jsonl")
 
@@ -86,7 +92,16 @@ class RunFolder:
         """The private ones first, where they are this user's."""
         paths = [self.path / name for name in files.names(self.path)]
         own = [p for p in paths if p.suffix == ".private" and os.access(p, os.R_OK)]
-        return own + [path for path in paths if path.suffix == ".jsonl"]
+        return own + [p for p in paths if p.suffix == ".jsonl" and not p.name.endswith(EVENTS)]
+
+    def event_journals(self) -> list[Path]:
+        return [self.path / name for name in files.names(self.path) if name.endswith(EVENTS)]
+
+    def events(self, writer: str) -> Path:
+        return self.path / f"{writer}{EVENTS}"
+
+    def curves(self, writer: str) -> Path:
+        return self.path / "context" / f"{writer}.curves"
 
     def posting(self, question_id: str) -> Path:
         return within(self.path, "open", f"{question_id}.json")

@@ -1,4 +1,4 @@
-"""Carries to a question's owner what only it can act on, and its response back."""
+"""Passes a reply or a review to the process that asked, and its response back, as files."""
 
 import contextlib
 import time
@@ -8,7 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from .._core.model import Outcome, Reply, Review
-from . import codec, files, moves
+from .._util import files, records
+from . import codec, moves
 from .layout import RunFolder, writer_of
 
 
@@ -22,13 +23,12 @@ class Letter:
 
     def respond(self, outcome: Outcome) -> None:
         with contextlib.suppress(OSError):
-            files.replace(self._response, asdict(outcome))
+            records.write(self._response, outcome)
 
     def response(self) -> Outcome | None:
-        if (data := files.read(self._response)) is None:
-            return None
-        files.remove(self._response)
-        return Outcome(data["kind"], data["message"])
+        if outcome := records.read(self._response, Outcome):
+            files.remove(self._response)
+        return outcome
 
 
 def send(run: RunFolder, question_id: str, content: Reply | Review) -> Letter:
@@ -37,20 +37,20 @@ def send(run: RunFolder, question_id: str, content: Reply | Review) -> Letter:
     else:
         data = {"review": codec.dump_result(content)}
     name = f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.json"
-    letter = Letter(moves.present(run, question_id).mailbox(writer_of(question_id)) / name)
-    files.replace(letter.path, {"id": question_id, **data})
+    letter = Letter(moves.folders(run, question_id)[-1].mailbox(writer_of(question_id)) / name)
+    files.write_json(letter.path, {"id": question_id, **data}, sync=False)
     return letter
 
 
 def collect(run: RunFolder, writer: str) -> Iterator[tuple[Letter, str, Reply | Review]]:
     """Each letter is removed as it is read, since typed text has not been redacted yet."""
-    boxes = [home.mailbox(writer) for home in moves.homes(run, writer)]
+    boxes = [folder.mailbox(writer) for folder in moves.folders(run, writer)]
     for letter in (Letter(box / name) for box in boxes for name in files.names(box)):
         data = files.read(letter.path)
         files.remove(letter.path)
         try:
             question_id, reply = data["id"], data.get("reply")
-            content = codec.load_reply(reply) if reply else codec.load_review(data["review"])
+            content = records.load(Reply, reply) if reply else codec.load_review(data["review"])
         except (AttributeError, KeyError, TypeError, ValueError):
             continue
         yield letter, question_id, content

@@ -8,16 +8,17 @@ import hashlib
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from .._core.model import Decision, Json, Question, Review, State
+from .._core.model import Json, Question, Resolution, Review, State
 from .._core.sameness import Asked
-from . import codec, files, layout
+from .._util import files
+from . import codec, layout
 
-_KEPT = 200  # corrections under one key
+_MOST_CORRECTIONS = 200  # under one key
 
 
 @dataclass(frozen=True)
 class Correction:
-    """It holds until a person answers that question again."""
+    """An overturn, which is the question's default until a person answers it again."""
 
     id: str  # of the decision that was overturned
     asked: Asked
@@ -25,7 +26,7 @@ class Correction:
     defaults: list[Json]  # the code's own, then any earlier corrections
 
     def serves(self, question: Question) -> bool:
-        """Not after the code's default has been edited."""
+        """Whether it applies: to the same question, unless the code's default has changed."""
         default = question.default
         is_edited = default is not None and self.defaults and default.value not in self.defaults
         return self.asked.is_same(Asked.of(question)) and not is_edited
@@ -33,7 +34,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class Memory:
-    previous: Decision | None = None
+    previous: Resolution | None = None
     corrections: tuple[Correction, ...] = ()  # oldest first
     text: str = ""  # what `previous` answered
 
@@ -54,24 +55,22 @@ def recall(root: Path, question: Question) -> Memory:
 def note(root: Path, state: State) -> None:
     """Call with each decision and each review. It is only a convenience, so it never raises."""
     decision = state.decision
-    if decision is None or decision.decided_by in ("script", "replay"):
+    if decision is None or decision.decided_by in ("script", "replay") or state.question.series:
         return
     before = recall(root, state.question)
     if (after := _updated(before, state, decision)) == before:
         return
     corrections = [
         {**vars(each), "asked": asdict(each.asked), "review": codec.dump_result(each.review)}
-        for each in after.corrections[-_KEPT:]
+        for each in after.corrections[-_MOST_CORRECTIONS:]
     ]
     previous = after.previous and codec.dump_result(after.previous)
+    stored = {"previous": previous, "corrections": corrections, "text": after.text}
     with contextlib.suppress(OSError):
-        files.replace(
-            _path(root, state.question),
-            {"previous": previous, "corrections": corrections, "text": after.text},
-        )
+        files.write_json(_path(root, state.question), stored, sync=False)
 
 
-def _updated(memory: Memory, state: State, decision: Decision) -> Memory:
+def _updated(memory: Memory, state: State, decision: Resolution) -> Memory:
     question, review, asked = state.question, state.review, Asked.of(state.question)
     others = tuple(each for each in memory.corrections if not each.asked.is_same(asked))
     if review is None:

@@ -3,36 +3,37 @@
 import os
 from pathlib import Path
 
-from . import files, layout
+from .._util import files
+from . import layout
 from .layout import RunFolder
 
 
 def note(writer: str, old: RunFolder, new: RunFolder) -> None:
-    """Durable, and for good: from now on the writer's claims are made in the new folder."""
+    """Record the move durably. From now on the writer's claims are made in the new folder."""
     files.create_once(_path(writer), {"folders": [str(old.path.absolute()), str(new.path)]})
 
 
-def present(run: RunFolder, question_id: str) -> RunFolder:
-    return homes(run, layout.writer_of(question_id))[-1]
-
-
 def has_moved(writer: str) -> bool:
-    return writer.isalnum() and files.exists(_path(writer))  # a journal may hold any id
+    return writer.isalnum() and files.exists(_path(writer))  # an id may be damaged
 
 
-def homes(run: RunFolder, writer: str) -> list[RunFolder]:
-    """The folders that a writer has used, the present one last. `run` is either of them."""
+def folders(run: RunFolder, name: str) -> list[RunFolder]:
+    """The folders that a writer has used, the current one last. `run` is either of them.
+
+    `name` is the writer's, or the id of one of its questions.
+    """
+    writer = layout.writer_of(name)
     moved = files.read(_path(writer)) if has_moved(writer) else None
-    folders = moved["folders"] if moved else ()
+    paths = moved["folders"] if moved else ()
     # A copy of the log, or another project's writer of the same name, has not moved.
-    if not folders or os.path.realpath(run.path) not in map(os.path.realpath, folders):
+    if not paths or os.path.realpath(run.path) not in map(os.path.realpath, paths):
         return [run]
-    return [RunFolder(Path(folder)) for folder in folders]
+    return [RunFolder(Path(path)) for path in paths]
 
 
 def posting(run: RunFolder, question_id: str) -> Path:
-    """Its newest posting. A move may not have managed to post it again."""
-    *older, path = (home.posting(question_id) for home in homes(run, layout.writer_of(question_id)))
+    """The question's newest posting. A move may not have managed to post it again."""
+    *older, path = (folder.posting(question_id) for folder in folders(run, question_id))
     return older[0] if older and not path.exists() else path
 
 

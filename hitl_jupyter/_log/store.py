@@ -1,4 +1,4 @@
-"""One process's hand in the log: its journal, its open questions and its claims."""
+"""What one process writes in the log: its journal, its open questions and its claims."""
 
 import contextlib
 import itertools
@@ -13,16 +13,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from .._core.errors import HitlError
-from .._core.model import Decision, Json, Question
+from .._core.model import Json, Question, Resolution
 from .._core.times import to_iso
-from . import claims, codec, files, folders, journal, layout, lease, moves, reader
+from .._util import files
+from . import claims, codec, folders, journal, layout, lease, moves, reader
 from .journal import Data
 from .layout import RunFolder
 
 T = TypeVar("T")
-# No vowels, so no words; nothing that reads as something else.
-_ALPHABET = "bcdfghjkmnpqrstvwxz23456789"
-_SHARED = 200  # files kept for other ranks, who are never far behind
+# For ids. There are no vowels, so no id spells a word, and no look-alikes such as 1 and l.
+_LETTERS, _DIGITS = "bcdfghjkmnpqrstvwxz", "23456789"
+_MOST_SHARED = 200  # files that `keep` remembers; other ranks need only the latest
 
 
 @dataclass
@@ -36,8 +37,15 @@ class Store:
     """Writes under `root`. If that fails it moves to `spare` and calls `warn`."""
 
     def __init__(
-        self, root: Path, run: str | None, spare: Path | None, warn: Callable[[str], None]
+        self,
+        root: Path,
+        run: str | None,
+        spare: Path | None,
+        warn: Callable[[str], None],
+        planned: tuple[str, str] | None = None,
     ) -> None:
+        """`planned` is from `new_names`, for a process that has given its names out already."""
+        self._planned = planned
         self._spare, self._warn = spare, warn
         self._lock = threading.RLock()
         self._serials = itertools.count(1)
@@ -47,7 +55,7 @@ class Store:
         self._fixed_run = run
         self.root, self.roots = root, [root]
         self.writer = self.run = ""
-        self._safely(self._reserve)
+        self._write_or_move(self._reserve)
 
     @property
     def folder(self) -> RunFolder:
@@ -61,7 +69,7 @@ class Store:
         posted = _Posted(question, codec.dump_question(question))
         try:
             self.restore()
-            self._safely(lambda: self._post(posted))
+            self._write_or_move(lambda: self._post(posted))
         except HitlError:
             self._unpost(question.id)
             raise
@@ -70,7 +78,7 @@ class Store:
     def record(self, question: Question, event: str, data: Data, at: float) -> None:
         try:
             self.restore()
-            self._safely(lambda: self._append(question, event, data, at))
+            self._write_or_move(lambda: self._append(question, event, data, at))
         finally:
             if event == "decided":  # without the line, readers still have the claim
                 self._unpost(question.id)
@@ -84,13 +92,13 @@ class Store:
                 posted.data["deadline"] = data["deadline"]
             else:
                 posted.data.setdefault("deliveries", []).append({"at": to_iso(at), **data})
-            self._safely(lambda: self._publish(posted))
+            self._write_or_move(lambda: self._publish(posted))
 
     def keep(self, path: Path, data: Json) -> None:
-        """Have `restore` put this file back too, since other ranks go by it."""
+        """Have `restore` put this file back too, since other ranks read it."""
         with self._lock:
             self._shared[path] = data
-            if len(self._shared) > _SHARED:
+            if len(self._shared) > _MOST_SHARED:
                 del self._shared[next(iter(self._shared))]
 
     def restore(self) -> None:
@@ -107,12 +115,12 @@ class Store:
                 for event in posted.events:
                     self._append(posted.question, *event)
 
-    def claim(self, question_id: str, decision: Decision) -> Decision:
+    def claim(self, question_id: str, decision: Resolution) -> Resolution:
         """The decision that won: this very object if it did."""
         try:
-            if not files.exists(self.folder.claims):  # no more, since the code is waiting
+            if not files.exists(self.folder.claims):  # a quick check, as the code is waiting
                 self.restore()
-            return self._safely(lambda: claims.make(self.folder, question_id, decision))
+            return self._write_or_move(lambda: claims.make(self.folder, question_id, decision))
         except HitlError:
             # An answer can be given again. Otherwise the caller gives up on the question, and
             # nobody may be told afterwards that their answer was taken.
@@ -120,7 +128,7 @@ class Store:
                 return won
             raise
 
-    def claimed(self, question_id: str) -> Decision | None:
+    def claimed(self, question_id: str) -> Resolution | None:
         try:
             return claims.final(self.folder, question_id)
         except OSError:  # it is in the old folder, and cannot be carried over yet
@@ -128,7 +136,7 @@ class Store:
 
     def open_ids(self) -> list[str]:
         """The open questions of this run, whichever process asked them."""
-        return [entry.state.question.id for entry in reader.pending([self.folder.path])]
+        return [entry.id for entry in reader.pending([self.folder.path])]
 
     def use_once(self, name: str) -> bool:
         """True for the first process of this run to ask."""
@@ -148,6 +156,7 @@ class Store:
         files.remove(layout.index_entry(self.writer))
 
     def _is_intact(self) -> bool:
+        """Judged by one file of each kind and the journal's size, since it is asked often."""
         postings = (self.folder.posting(name) for name in self._posted)
         samples = [*itertools.islice(postings, 1), *itertools.islice(reversed(self._shared), 1)]
         return all(map(files.exists, samples)) and self._size() >= self._journal_size
@@ -159,46 +168,43 @@ class Store:
             return 0
 
     def _reserve(self) -> None:
-        folders.share(self.root)
+        folders.prepare_root(self.root)
         while not self.writer:
-            name = secrets.choice(_ALPHABET[:19]) + "".join(
-                secrets.choice(_ALPHABET) for _ in "1234"
-            )
-            run = self._fixed_run or f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
-            taken = layout.index_entry(name).exists() or moves.has_moved(name)
-            taken = taken or bool(re.fullmatch(r"\D{2,3}\d+", name))  # it would read as a model
-            if not taken and files.create_once(layout.reservation(self.root, name), {"run": run}):
+            (name, run), self._planned = self._planned or new_names(self._fixed_run), None
+            if files.create_once(layout.reservation(self.root, name), {"run": run}):
                 self.writer, self.run = name, run
         self._prepare()
 
     def _prepare(self) -> None:
-        folders.share(self.root)
-        folders.prepare(self.folder)
+        folders.prepare_root(self.root)
+        folders.prepare_run(self.folder)
         if not (reserved := layout.reservation(self.root, self.writer)).exists():
             files.create_once(reserved, {"run": self.run})
+        entry = {"folder": str(self.folder.path)}
         with contextlib.suppress(OSError):  # the index is a convenience
-            files.replace(layout.index_entry(self.writer), {"folder": str(self.folder.path)})
+            files.write_json(layout.index_entry(self.writer), entry, sync=False)
 
     def _post(self, posted: _Posted) -> None:
         question = posted.question
         if not self.folder.claims.exists():
             self._prepare()
         if question.context and not question.private:
-            files.replace(self.folder.context(question.id), list(map(asdict, question.context)))
+            blocks = [asdict(block) for block in question.context]
+            files.write_json(self.folder.context(question.id), blocks, sync=False)
         # Posted first, so that no reader finds a live question without its lease.
         self._publish(posted)
         self._append(question, "asked", {"question": posted.data}, question.asked_at)
 
     def _publish(self, posted: _Posted) -> None:
         posting = {"question": posted.data, "owner": lease.holder(os.getpid())}
-        files.replace(self.folder.posting(posted.question.id), posting)
+        files.write_json(self.folder.posting(posted.question.id), posting, sync=False)
 
     def _append(self, question: Question, event: str, data: Data, at: float) -> None:
         if not self.folder.claims.exists():  # without its .gitignore, git would add everything
             self._prepare()
         journal.append(self.folder, self.writer, question, event, data, at)
         self._journal_size = self._size()
-        if question.collective and event == "decided" and isinstance(data, Decision):
+        if question.collective and event == "decided" and isinstance(data, Resolution):
             self.keep(self.folder.claim(question.id), claims.content(question.id, data))
 
     def _unpost(self, question_id: str) -> None:
@@ -206,7 +212,7 @@ class Store:
         for root in self.roots:
             files.remove(RunFolder(root / self.run).posting(question_id))
 
-    def _safely(self, write: Callable[[], T]) -> T:
+    def _write_or_move(self, write: Callable[[], T]) -> T:
         with self._lock:
             try:
                 return write()
@@ -224,7 +230,7 @@ class Store:
                 ) from None
 
     def _move(self, spare: Path, problem: str) -> None:
-        """Noted first, so that nobody claims there before all can know. It is never undone."""
+        """Switch to the spare folder for good. Recorded first, so that all claim in one place."""
         if self.writer:
             try:
                 moves.note(self.writer, self.folder, RunFolder(spare / self.run))
@@ -238,6 +244,16 @@ class Store:
         self._warn(f"{problem}, so the log goes to {spare}.")
         for posted in list(self._posted.values()):
             self._post(posted)
+
+
+def new_names(fixed_run: str | None) -> tuple[str, str]:
+    """For a writer and for its run."""
+    while True:
+        rest = secrets.SystemRandom().choices(_LETTERS + _DIGITS, k=4)
+        name = secrets.choice(_LETTERS) + "".join(rest)
+        is_taken = files.exists(layout.index_entry(name)) or moves.has_moved(name)
+        if not (is_taken or re.fullmatch(r"\D{2,3}\d+", name)):  # or looks like a model's name
+            return name, fixed_run or f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
 
 
 def _cause(error: OSError) -> str:

@@ -7,17 +7,18 @@ import threading
 from collections import OrderedDict
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
+from .._core.protocols import Channel
 from . import receipt, sheet
 from .outputs import Outputs, Place, view
 from .presence import PING, Presence
 
 if TYPE_CHECKING:
-    from .._core.model import Json, Notice, Outcome, Reply, State
+    from .._core.model import Json, Outcome, Reply, State
     from .._core.protocols import Sink
     from .tap import Tap
-    from .widgets import Beacon, DialogWidget
+    from .widgets import DialogWidget, PageWidget
 
 _KEPT_SLOTS, _KEPT_WIDGETS = 200, 8
 _FLOATS = 5
@@ -34,9 +35,8 @@ class _Slot:
     static: bool = False  # the page seems unable to draw widgets
 
 
-class Dialog:
+class Dialog(Channel):
     name = "dialog"
-    role: Literal["local"] = "local"
 
     def __init__(self, outputs: Outputs, user: str | None, presence: Presence) -> None:
         self._outputs, self._user, self._presence = outputs, user, presence
@@ -46,13 +46,13 @@ class Dialog:
         self._settled: OrderedDict[str, _Slot] = OrderedDict()
         self._awaiting: set[str] = set()
         self._awaiting_older = 0  # only counted, so that a night of questions takes no memory
-        self._live: tuple[Tap, Beacon] | None = None
+        self._live: tuple[Tap, PageWidget] | None = None
         self._page_heard = False
         self._next_ping = 0.0
         self.trouble = ""  # why there are no buttons
 
-    def go_live(self, tap: Tap, beacon: Beacon) -> None:
-        self._live = tap, beacon
+    def go_live(self, tap: Tap, page_widget: PageWidget) -> None:
+        self._live = tap, page_widget
 
     def awaiting_review(self) -> tuple[int, set[str]]:
         """How many, and the ids of the recent ones."""
@@ -61,6 +61,9 @@ class Dialog:
 
     def present(self, state: State, *, interactive: bool) -> None:
         """On the asking thread, so that the output lands in the right cell and place."""
+        with self._lock:
+            if slot := self._open.get(state.question.place):
+                return self._advance(slot, state)
         widget = None
         if interactive and self._live is not None:
             from .widgets import DialogWidget
@@ -68,12 +71,23 @@ class Dialog:
             widget = DialogWidget(sheet=sheet.sheet(state), context=sheet.context(state.question))
             self._live[0].listen(widget.model_id, functools.partial(self.received, widget))
         with self._lock:
-            place = self._outputs.add(state.question.id, self._data(state, widget))
-            self._open[state.question.id] = _Slot(state, place, widget)
+            place = self._outputs.add(state.question.place, self._data(state, widget))
+            self._open[state.question.place] = _Slot(state, place, widget)
+        return None
+
+    def _advance(self, slot: _Slot, state: State) -> None:
+        """The next question of a series takes the place of the last."""
+        slot.state = state
+        if slot.widget is not None and state.question.is_item:
+            with slot.widget.hold_sync():
+                slot.widget.context = sheet.context(state.question)
+                slot.widget.sheet = sheet.sheet(state)
+        if slot.widget is None or slot.static:
+            self._publish(slot)
 
     def tell_new_page(self) -> None:
         with self._lock:
-            if self._live is not None:  # it heard of no change while it was loading
+            if self._live is not None:  # the page missed any change made while it loaded
                 self._live[1].send_state(["contexts", "count", "sheets"])
             for slot in self._open.values():
                 data = self._data(slot.state, slot.widget)
@@ -84,13 +98,15 @@ class Dialog:
 
     def show(self, state: State) -> None:
         with self._lock:
-            slot = self._open.get(state.question.id) or self._settled.get(state.question.id)
+            slot = self._open.get(state.question.place) or self._settled.get(state.question.place)
+            if state.leads_on or (slot and slot.state.question.id != state.question.id):
+                return
             if slot is None:
                 if state.review is not None:
                     self._awaiting_older = max(0, self._awaiting_older - 1)
                 return
             note = self._awaiting.add if state.wants_a_look else self._awaiting.discard
-            note(state.question.id)
+            note(state.question.place)
             before, slot.state = slot.state, state
             if not state.is_open:
                 self._settle(slot)
@@ -101,9 +117,6 @@ class Dialog:
             if not drawn and state is not before:
                 self._publish(slot)
             self._float()
-
-    def notify(self, notice: Notice) -> None:
-        """Notices are for people who are away."""
 
     def poll(self, final: bool) -> float | None:
         """Ping only while a question is open: a server takes any comm traffic for activity."""
@@ -124,9 +137,6 @@ class Dialog:
                     widget.send({"type": "ping", "now": now})
             return self._next_ping - now
 
-    def close(self) -> None:
-        """The widgets end with the kernel."""
-
     def _publish(self, slot: _Slot) -> None:
         widget = None if slot.static else slot.widget
         self._outputs.update(slot.place, self._data(slot.state, widget))
@@ -137,8 +147,8 @@ class Dialog:
         return receipt.waiting(state, self.trouble) | (view(widget) if widget else {})
 
     def _settle(self, slot: _Slot) -> None:
-        self._open.pop(slot.state.question.id, None)
-        self._settled[slot.state.question.id] = slot
+        self._open.pop(slot.state.question.place, None)
+        self._settled[slot.state.question.place] = slot
         if slot.widget is not None:
             with slot.widget.hold_sync():
                 slot.widget.receipt = receipt.settled(slot.state)["text/html"]
@@ -161,16 +171,16 @@ class Dialog:
     def _float(self) -> None:
         if self._live is None:
             return
-        beacon = self._live[1]
-        # A few, since each change sends them all. What holds up the run comes first.
+        page_widget = self._live[1]
+        # Only a few float, since each change sends them all. Blocking questions come first.
         slots = sorted(self._open.items(), key=lambda item: not item[1].state.question.blocking)
         widgets = {name: slot.widget for name, slot in slots[:_FLOATS] if slot.widget}
-        with beacon.hold_sync():
-            beacon.count = len(self._open)
-            beacon.contexts = {name: widget.context for name, widget in widgets.items()}
-            beacon.sheets = {name: widget.sheet for name, widget in widgets.items()}
+        with page_widget.hold_sync():
+            page_widget.count = len(self._open)
+            page_widget.contexts = {name: widget.context for name, widget in widgets.items()}
+            page_widget.sheets = {name: widget.sheet for name, widget in widgets.items()}
 
-    def received(self, widget: Beacon | DialogWidget, message: Json) -> None:
+    def received(self, widget: PageWidget | DialogWidget, message: Json) -> None:
         """On the tap's thread."""
         first, self._page_heard = not self._page_heard, True
         if message["type"] == "reply":
@@ -183,10 +193,10 @@ class Dialog:
             self._sink.result().wake()
 
 
-def _hand_in(sink: Sink, reply: Reply, widget: Beacon | DialogWidget) -> None:
+def _hand_in(sink: Sink, reply: Reply, widget: PageWidget | DialogWidget) -> None:
     def respond(response: Future[Outcome]) -> None:
         outcome = response.result()
-        if outcome.kind != "accepted":  # for that, the receipt is the response
+        if outcome.kind != "accepted":  # an accepted reply is answered by the receipt
             fields = {"id": reply.question_id, "kind": outcome.kind, "message": outcome.message}
             widget.send({"type": "outcome", **fields})
 

@@ -6,27 +6,26 @@ import contextlib
 import sys
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from IPython.core.displaypub import DisplayPublisher
 
-from . import receipt, tap
+from . import receipt, requests, tap
 
 if TYPE_CHECKING:
     from .._core.model import Json
-    from .widgets import Beacon
+    from .widgets import PageWidget
 
 VIEW = "application/vnd.jupyter.widget-view+json"
+RUN = "application/vnd.hitl.run+json"  # in the receipt of a panel
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """One output of ours."""
 
     name: str  # a question's id or a widget's, by which a page finds it in a saved notebook
     cell: str | None = None
-    display_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    display_id: str = ""
 
 
 class Outputs:
@@ -35,12 +34,13 @@ class Outputs:
         # Not `shell.display_pub`, which %%capture swaps for one that shows nothing.
         own = (each for each in shell.configurables if isinstance(each, DisplayPublisher))
         self._publisher: Any = next(own, shell.display_pub)
-        self.beacon: Beacon | None = None
+        self.page_widget: PageWidget | None = None
+        self.last_cell: dict[str, Any] = {}  # its request
 
     def add(self, name: str, data: dict[str, Json]) -> Place:
         """On the asking thread, so that the output lands in the right cell and place."""
-        request = tap.request(self._kernel)
-        place = Place(name, request.get("metadata", {}).get("cellId"))
+        request = self._past_hidden() or requests.current(self._kernel)
+        place = Place(name, requests.cell_id(request), uuid.uuid4().hex)
         with _past_output_widget(request):
             self._publish(place, data, update=False)
         self.tell_pages(place, data, fresh=True)
@@ -51,14 +51,22 @@ class Outputs:
         self.tell_pages(place, data)
 
     def tell_pages(self, place: Place, data: dict[str, Json], *, fresh: bool = False) -> None:
-        """For js/widget/lab.js. `fresh`: a cell that lacks it has missed it, not cleared it."""
-        if self.beacon is not None:
+        """For js/widget/lab.js. With `fresh`, the page adds the output if its cell lacks it."""
+        if self.page_widget is not None:
             output = {"cell": place.cell, "data": data, "metadata": _mark(place, data)}
-            self.beacon.send({"type": "output", "fresh": fresh, **output})
+            self.page_widget.send({"type": "output", "fresh": fresh, **output})
 
     def _publish(self, place: Place, data: dict[str, Json], *, update: bool) -> None:
         transient = {"display_id": place.display_id}
-        self._publisher.publish(data, _mark(place, data), transient=transient, update=update)
+        if request := self._past_hidden():
+            content = {"data": data, "metadata": _mark(place, data), "transient": transient}
+            tap.publish(self._kernel, "update_" * update + "display_data", content, request)
+        else:
+            self._publisher.publish(data, _mark(place, data), transient=transient, update=update)
+
+    def _past_hidden(self) -> dict[str, Any]:
+        """The last cell's request, if output would now go to a hidden one, which shows none."""
+        return self.last_cell if requests.is_hidden(requests.current(self._kernel)) else {}
 
 
 def view(widget: Any) -> dict[str, Json]:
@@ -66,21 +74,26 @@ def view(widget: Any) -> dict[str, Json]:
 
 
 def _mark(place: Place, data: dict[str, Json]) -> dict[str, Json]:
-    return {receipt.MIME: {"id": place.name, "open": receipt.MIME not in data}}
+    return {receipt.MIME: {"id": place.name, "open": data.keys().isdisjoint([receipt.MIME, RUN])}}
+
+
+def diverting_widgets(request: dict[str, Any]) -> list[Any]:
+    """The `ipywidgets.Output`s that now take this request's output."""
+    running = request and request["header"]["msg_id"]
+    output: Any = getattr(sys.modules.get("ipywidgets"), "Output", ())
+    return [w for w in tap.widgets().values() if isinstance(w, output) and w.msg_id == running]
 
 
 @contextlib.contextmanager
 def _past_output_widget(request: dict[str, Any]) -> Iterator[None]:
     """`with ipywidgets.Output():` has the front end divert a cell's output, perhaps to nowhere."""
-    running = request and request["header"]["msg_id"]
-    output: Any = getattr(sys.modules.get("ipywidgets"), "Output", ())
-    diverting = [w for w in tap.widgets().values() if isinstance(w, output) and w.msg_id == running]
-    # Nested ones could not be put back in their order. Then the question floats.
+    diverting = diverting_widgets(request)
+    # Nested Output widgets could not be restored in order, so there the question only floats.
     if len(diverting) != 1:
         yield
         return
     for stream in filter(None, [sys.stdout, sys.stderr]):
-        stream.flush()  # what has been printed is the widget's
+        stream.flush()  # what was printed so far belongs in the Output widget
     diverting[0].comm.send({"method": "update", "state": {"msg_id": ""}, "buffer_paths": []})
     try:
         yield

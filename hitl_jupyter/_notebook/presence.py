@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 PING = 2.0
-# Long enough for a reload. Silence is counted in pings, which a stalled kernel does not send.
+# A closed page gets long enough to reload. A silent one is timed in unanswered pings, not seconds,
+# so that a stalled kernel does not take it for closed.
 _GRACE, _MISSED_PINGS = 8.0, 5
 
 
@@ -21,6 +22,9 @@ class Presence:
         if moment > self._last_input:
             self._absence = max(self._absence, moment - self._last_input)
             self._last_input = moment
+
+    def idle_for(self) -> float:
+        return self._now() - self._last_input
 
     def take_absence(self) -> float:
         """The longest gap between inputs that has ended since this was last called."""
@@ -44,8 +48,7 @@ class Presence:
 
     def away(self, idle_after: float) -> str | None:
         now, closed_at = self._now(), self._closed_at
-        if self._unanswered > _MISSED_PINGS or (
-            closed_at is not None and now - closed_at >= _GRACE
-        ):
+        has_closed = closed_at is not None and now - closed_at >= _GRACE
+        if has_closed or self._unanswered > _MISSED_PINGS:
             return "closed"
         return "idle" if now - self._last_input >= idle_after else None

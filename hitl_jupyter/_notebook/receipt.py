@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .._core import present
+from .._core.markup import colour, escape, pill
 from .._core.times import to_iso, wall
 from .._core.words import say
-from .._html import colour, escape, pill
 
 if TYPE_CHECKING:
     from .._core.model import Json, State
@@ -15,16 +15,14 @@ if TYPE_CHECKING:
 MIME = "application/vnd.hitl.decision+json"
 
 _QUIET = "color:var(--jp-ui-font-color2,#6b7280);font-size:0.9em"
+_CELL = "margin:2px 0;background:none;user-select:all"
 
 
 def waiting(state: State, trouble: str = "") -> dict[str, Json]:
     """An open question, for wherever the dialog cannot be drawn."""
     lines = [present.as_text(state, outside=True)]
     lines += [text for text, _ in present.whereabouts(state)]
-    lines += [
-        trouble,
-        present.how_to_answer(state.question),
-    ]
+    lines += [trouble, present.how_to_answer(state.question)]
     text = "\n".join(filter(None, lines))
     body = f'<div style="white-space:pre-wrap">{escape(text)}</div>'
     return {"text/plain": text, "text/html": _box(state, "pending", body)}
@@ -47,11 +45,17 @@ def settled(state: State) -> dict[str, Json]:
     if decision.decided_by == "human" and decision.reasoning and not question.private:
         details.insert(1, f"“{decision.reasoning}”")
     afterwards = [present.verdict(state, True)] if state.review else []
+    afterwards += filter(None, [*present.progress(question), present.standing(state)])
     afterwards += [text for text, failed in present.whereabouts(state) if failed]
     body = f'<div>{headline}</div><div style="{_QUIET}">{escape(" · ".join(details))}</div>'
     notes = filter(None, [state.not_run, *afterwards])
     body += "".join(f"<div><i>{escape(line)}</i></div>" for line in notes)
     text = [f"{question.text} — {present.outcome(state, True)} [{question.id}]", *afterwards]
+    if command := present.restore_command(state):
+        words = say(question.language, "to_restore_here")
+        cell = f"%load_ext hitl_jupyter\n%{command}"  # so that it also works after a restart
+        body += f'<div>{escape(words)}</div><pre style="{_CELL}">{escape(cell)}</pre>'
+        text += [words, cell]
     return {
         "text/plain": present.printable("\n".join(text)),
         "text/html": _box(state, status, body),

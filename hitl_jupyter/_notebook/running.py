@@ -3,8 +3,6 @@
 They are read off the stack, since we may be imported after their events have fired.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from types import FrameType
@@ -37,3 +35,11 @@ def cells() -> list[RunningCell]:
         for frame in frames()
         if frame.f_code.co_name == "run_ast_nodes" and (result := frame.f_locals.get("result"))
     ]
+
+
+def number_of_next() -> int | None:
+    """In `pre_run_cell`, where the shell's own count is one ahead in some releases."""
+    starting = (frame for frame in frames() if frame.f_code.co_name == "run_cell_async")
+    return next(
+        (getattr(f.f_locals.get("result"), "execution_count", None) for f in starting), None
+    )

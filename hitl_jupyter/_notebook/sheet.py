@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from .._core import present
 from .._core.words import say
 
 if TYPE_CHECKING:
-    from .._core.model import Json, Question, Reply, State
+    from .._core.model import FormField, Json, Question, Reply, State
 
+_DIGITS = "1234567890"
 _WORDS = (
     *("recommended", "extend", "stop", "submit", "confirm", "back", "other", "your_answer"),
     *("filter", "minimise", "expand", "shortcut", "from_terminal", "no_response"),
-    *("kernel_ended", "open_count", "ticked", "ticked_hidden"),
+    *("kernel_ended", "open_count", "ticked", "ticked_hidden", "series_keys"),
 )
 
 
 def sheet(state: State) -> dict[str, Json]:
-    from .._core import replies
+    from .._core import judge, replies
 
     question, language = state.question, state.question.language
-    default = question.default
-    free_default = default and not default.picks and not question.multiple
+    # Submit gives a form's own values, and a second button would only lose what was typed.
+    has_own = question.multiple or (question.fields and not question.correction_of)
+    default = None if has_own else question.free_default
+    marks = _keys(question) if question.series else replies.menu(question)
     return {
         "id": question.id,
+        "place": question.place,
         "language": language,
         "kind": question.kind,
         "tone": present.tone(question),
@@ -33,12 +37,19 @@ def sheet(state: State) -> dict[str, Json]:
         "source": question.origin.source,
         "text": question.text,
         "badges": present.badges(question),
-        "options": [_option(question, i, mark) for i, mark in enumerate(replies.menu(question))],
+        "options": [_option(question, i, mark) for i, mark in enumerate(marks)],
         "multiple": question.multiple,
-        "type": question.type if question.takes_text else None,
+        "type": judge.expected(question) if question.takes_text and not question.fields else None,
+        "fields": [_field(field, language) for field in question.fields],
+        "extras": [
+            {"action": name, "label": present.extra(question, name)} for name in question.extras
+        ],
+        "series": question.series
+        and {"done": question.series.done, "total": question.series.total},
+        "awaited": present.awaited(question),
         "blocking": question.blocking,
         "secret": question.secret,
-        "useDefault": say(language, "use", label=default.label) if default and free_default else "",
+        "useDefault": say(language, "use", label=default.label) if default else "",
         "notes": [
             present.reason(question),
             say(language, "streak") if question.must_answer == "streak" else "",
@@ -56,7 +67,7 @@ def sheet(state: State) -> dict[str, Json]:
 
 
 def context(question: Question) -> list[Json]:
-    return [asdict(block) for block in question.context]
+    return [dict(vars(block)) for block in question.context]
 
 
 def reply_in(message: Json, user: str | None) -> Reply:
@@ -64,19 +75,13 @@ def reply_in(message: Json, user: str | None) -> Reply:
     from .._core.model import Action, Reply
 
     actions: dict[str, Action] = {action: action for action in get_args(Action)}
-    picks, text, proof, note = map(message.get, ("picks", "text", "proof", "note"))
-    return Reply(
-        str(message["id"]),
-        "dialog",
-        actions[message["action"]],
-        picks=None if picks is None else tuple(map(int, picks)),
-        text=None if text is None else str(text),
-        literal=True,
-        reasoning=None if note is None else str(note),
-        responder=user,
-        caution="phrase",
-        proof=None if proof is None else str(proof),
+    picks, *texts = map(message.get, ("picks", "text", "proof", "note"))
+    text, proof, note = (None if each is None else str(each) for each in texts)
+    picks = None if picks is None else tuple(map(int, picks))
+    reply = Reply(
+        str(message["id"]), "dialog", actions[message["action"]], picks, text, literal=True
     )
+    return replace(reply, reasoning=note, responder=user, caution="phrase", proof=proof)
 
 
 def _option(question: Question, index: int, mark: str) -> dict[str, Json]:
@@ -89,4 +94,25 @@ def _option(question: Question, index: int, mark: str) -> dict[str, Json]:
         "recommended": present.is_recommended(question, index),
         "grave": choice.reversible is False or choice.risk in ("high", "critical"),
         "critical": question.is_critical(question.pick(index)),
+    }
+
+
+def _keys(question: Question) -> list[str]:
+    """The digit that picks each label. Where labels are digits, 3 must never pick "2"."""
+    labels = [choice.label for choice in question.choices]
+    own = [label if len(label) == 1 and label in _DIGITS else "" for label in labels]
+    return own if any(own) else [_DIGITS[at : at + 1] for at in range(len(labels))]
+
+
+def _field(field: FormField, language: str) -> dict[str, Json]:
+    from .._core import forms
+
+    text, menu = forms.text_of(field.value), forms.menu(field)
+    return {
+        "name": field.name,
+        "text": "None" if menu and field.value is None else text,
+        "menu": menu,
+        "allowed": forms.describe(field, language),
+        "editable": field.type is not None,
+        "optional": field.optional,
     }

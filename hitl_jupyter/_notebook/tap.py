@@ -30,8 +30,8 @@ class TapUnavailable(Exception):
 
 
 class Tap:
-    def __init__(self, kernel: Any, on_run: Callable[[str], None]) -> None:
-        """`on_run` gets a person's execute request when it arrives, not when it starts."""
+    def __init__(self, kernel: Any, on_run: Handler) -> None:
+        """`on_run` gets each execute request when it arrives, not when it starts."""
         self._kernel, self._on_run = kernel, on_run
         self._handlers: dict[str, Handler] = {}
         self._control_comms: set[str] = set()
@@ -40,7 +40,7 @@ class Tap:
         if getattr(kernel, "shell_channel_thread", None) is not None:
             self._wrap_callback()
         else:
-            _Relay(kernel.shell_stream, self._takes)
+            _ReaderThread(kernel.shell_stream, self._takes)
 
     def listen(self, comm_id: str, handler: Handler) -> None:
         """The handler gets what the page sent with `model.send`. It must be quick."""
@@ -76,6 +76,9 @@ class Tap:
             if not _is_signed(session, parts):
                 return False
             content = session.unpack(parts[4].bytes)
+            if kind == "execute_request":
+                self._on_run({"content": content, "metadata": session.unpack(parts[3].bytes)})
+                return False
             if kind == "comm_info_request":
                 if content.get("target_name") == _WIDGET:
                     self._list_widgets(socket, identities, session.unpack(parts[1].bytes))
@@ -99,10 +102,6 @@ class Tap:
         return True
 
     def _handler_for(self, kind: str, content: Any, identities: list[bytes]) -> Handler | None:
-        if kind == "execute_request":
-            if content.get("store_history", True) and not content.get("silent"):
-                self._on_run(content["code"])
-            return None
         comm_id = content["comm_id"]
         # A reloaded page asks for the state of all widgets, and draws none until it has it.
         if kind == "comm_open" and content["target_name"] == _CONTROL:
@@ -139,7 +138,7 @@ class Tap:
         kernel.session.send(kernel.iopub_socket, "comm_msg", content, request, buffers=buffers)
 
 
-class _Relay:
+class _ReaderThread:
     """ipykernel 6 reads the socket on the main thread. This puts a thread of ours in between."""
 
     def __init__(self, stream: Any, takes: Callable[[Any, list[zmq.Frame]], bool]) -> None:
@@ -165,7 +164,7 @@ class _Relay:
 
         swapped = threading.Event()
         if threading.current_thread() is not threading.main_thread():
-            # If the main thread's loop does not do it, a cell has that thread, not the socket.
+            # If the main loop does not get to it, a cell is running, and the socket is free.
             stream.io_loop.add_callback(swap)
             swapped.wait(0.5)
         swap()
@@ -196,7 +195,7 @@ class _Relay:
                         self._inner.send_multipart(frames, copy=False)
 
     def _close(self) -> None:
-        if self._thread.is_alive():  # it is not, in a forked child
+        if self._thread.is_alive():  # a forked child does not have the thread
             self._stopper.send(b"")
             self._thread.join(1)
 
@@ -215,13 +214,9 @@ def _require(owner: object, *names: str) -> None:
             raise TapUnavailable(f"{type(owner).__name__} has no {name}")
 
 
-def request(kernel: Any) -> dict[str, Any]:
-    """The execute request that is running, or {} while the kernel starts."""
-    try:
-        message: dict[str, Any] = kernel.get_parent("shell")
-    except Exception:
-        return {}
-    return message if message.get("header", {}).get("msg_type") == "execute_request" else {}
+def publish(kernel: Any, kind: str, content: dict[str, Any], request: dict[str, Any]) -> None:
+    """Send an output to the cell of an earlier request."""
+    kernel.session.send(kernel.iopub_socket, kind, content, request)
 
 
 def widgets() -> dict[str, Any]:

@@ -6,7 +6,7 @@ import zlib
 import anywidget
 import traitlets
 
-from .._files import shipped
+from .._util.shipped import shipped
 
 
 def _bundle() -> str:
@@ -17,9 +17,13 @@ def _bundle() -> str:
     return f"{loader}\nexport default await load({zlib.crc32(modules.encode())}, {modules});\n"
 
 
+def _styles(*names: str) -> str:
+    return "".join((shipped("js/widget") / name).read_text("utf-8") for name in names)
+
+
 class _Widget(anywidget.AnyWidget):
     _esm = traitlets.Unicode(_bundle()).tag(sync=True)
-    _css = traitlets.Unicode((shipped("js/widget") / "style.css").read_text("utf-8")).tag(sync=True)
+    _css = traitlets.Unicode(_styles("style.css")).tag(sync=True)
 
 
 class DialogWidget(_Widget):
@@ -33,10 +37,17 @@ class ReviewWidget(_Widget):
     review = traitlets.Dict().tag(sync=True)
 
 
-class Beacon(_Widget):
+class PanelWidget(_Widget):
+    _css = traitlets.Unicode(_styles("style.css", "panel.css")).tag(sync=True)
+    panel = traitlets.Dict().tag(sync=True)
+    # Apart from the rest, since they are large and are drawn less often.
+    curves: "traitlets.List[object]" = traitlets.List().tag(sync=True)
+
+
+class PageWidget(_Widget):
     """Never displayed. It reports input in the page, and floats dialogs that are out of sight."""
 
     sheets = traitlets.Dict().tag(sync=True)
     contexts = traitlets.Dict().tag(sync=True)
-    count = traitlets.Int().tag(sync=True)  # of open questions, since only a few have sheets
+    count = traitlets.Int().tag(sync=True)  # all open questions; only a few have a sheet
     review = traitlets.Dict().tag(sync=True)

@@ -4,8 +4,6 @@
 would run. They all call `showtraceback`, which tells them from a user's own `except`.
 """
 
-from __future__ import annotations
-
 import functools
 import sys
 import traceback
@@ -42,7 +40,7 @@ def install(shell: Any) -> None:
         if catcher.f_code.co_name in _RUNNERS:
             if len(cells) > 1 and _inside(run_cell, cells[1]):
                 return None  # run_cell will raise it in the outer cell
-            for outer in cells[1:]:  # its call of run_cell began before we were imported
+            for outer in cells[1:]:  # they began before our run_cell was installed
                 outer.fail(error)
             return display()
         if exc_tuple is None and catcher.f_globals is shell.user_global_ns:

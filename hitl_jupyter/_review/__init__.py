@@ -1,1 +1,1 @@
-"""The morning after: what was decided, and what a person makes of it."""
+"""Looking back at decisions: the review, the report, and the cells that depend on a decision."""

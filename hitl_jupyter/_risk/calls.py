@@ -1,37 +1,19 @@
 """Judges a call to something that the notebook did not define."""
 
-from __future__ import annotations
-
 import ast
 import functools
 import re
 import shlex
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from . import live, marks, pure, sensitive, sql
+from .alternatives import element
+from .evaluate import Evaluator
 from .marks import HOLE, PERSONAL, SECRET
-from .model import Site
+from .model import ABOUT_FILES, Site
 from .patterns import fits, into
-from .recorder import Recorder
 from .shell import Shell
-from .values import (
-    Call,
-    Function,
-    Items,
-    Object,
-    Ref,
-    Table,
-    Text,
-    Value,
-    all_texts,
-    name_of,
-    text,
-    texts,
-)
-
-if TYPE_CHECKING:
-    from .python import Walker
+from .values import UNKNOWN, Call, Function, Items, Object, Ref, Text, Value, name_of, text
 
 # What a call does with its arguments, by the end of its name.
 _ROLES = {
@@ -48,6 +30,7 @@ _ROLES = {
     "open": r"^(?:io\.)?open",
     "connect": r"(?:^|\.)(?:connect|create_engine|create_async_engine|MongoClient|Redis|from_url)",
     "chdir": r"^os\.chdir",
+    "move": r"^(?:os\.(?:renames?|replace)|shutil\.move|pathlib\..*\.(?:rename|replace))",
     "map": r"(?:^|\.)(?:\w*map|imap_unordered|map_async|apply|foreach)",
     "submit": r"\.(?:submit|to_thread|register|run_in_executor|Thread|Process|Timer|apply_async)",
     "inert": r"^(?:help|type|isinstance|callable|functools\.\w+|inspect\.\w+)"
@@ -55,6 +38,10 @@ _ROLES = {
 }
 _KEEP_ROWS = re.compile(r"\.(?:head|tail|sample|copy|dropna|unique|tolist|to_dict|to_string)$")
 _COPIES = ("shutil.copy", "shutil.copy2", "shutil.move")
+_AUDITED = re.compile(r"(?:^|\.)(?:remove|removedirs|unlink|rmdir|rmtree|rename|replace|move)$")
+_OTHER_STORAGE = re.compile(r"(?i)gfile|cloud|upath|epath|s3|gcs|ftp|smb|fs\b|filesystem")
+_CALL_HERE = "map|filter|sorted|threading.Thread|asyncio.to_thread"
+_MAKES_FOLDERS = re.compile(r"mkdir|makedirs|copytree|extract|unpack|clone|download|save")
 _NO_FILE = re.compile(r"BytesIO|StringIO|open\(\)|ExcelWriter|^sys\.std")
 
 
@@ -63,24 +50,25 @@ def _roles(name: str) -> tuple[str, ...]:
     return tuple(role for role, pattern in _ROLES.items() if re.search(f"(?:{pattern})$", name))
 
 
-def judge(walker: Walker, name: str, call: Call, node: ast.AST) -> Value:
+def judge(evaluator: Evaluator, name: str, call: Call, node: ast.AST) -> Value:
     """Report what the call does, and give what it returns."""
-    recorder, roles = walker.recorder, _roles(name)
-    _apply_rules(walker, name, call, node)
+    roles = _roles(name)
+    evaluator.recorder.makes_folders |= bool(_MAKES_FOLDERS.search(name))
+    _apply_rules(evaluator, name, call, node)
     for role in roles:
-        _play(walker, role, name, call, node)
+        _apply_role(evaluator, role, name, call, node)
     if not {"inert", "show"}.intersection(roles):
-        _callbacks(walker, roles, call, node)
-    if texts(call.keywords.get("push_to_hub")) == ("True",):
-        recorder.report("publish", walker.site_of(node))
-    if (result := pure.result(name, call, recorder)) is not None:
+        _callbacks(evaluator, roles, call, node)
+    if call.argument("push_to_hub").only == "True":
+        evaluator.report("publish", node)
+    if (result := pure.result(name, call, evaluator.recorder)) is not None:
         return result
     if "open" in roles and _opens_credentials(call):
         return Ref(f"open(){SECRET}")
     if name.startswith(f"open(){SECRET}.read") or name.endswith("dotenv_values"):
         return text(SECRET)
     if name.endswith(".mode") and call.args:
-        return Ref(f"{name}({texts(call.args[0])[0] if texts(call.args[0]) else ''})")
+        return Ref(f"{name}({call.args[0].options[0]})")
     if name.endswith((".option", ".options", ".format", ".partitionBy")) and call.receiver:
         return Ref(name_of(call.receiver))  # Spark's writer keeps its mode
     if name == "os.environ.copy":
@@ -89,43 +77,39 @@ def judge(walker: Walker, name: str, call: Call, node: ast.AST) -> Value:
     return Ref(f"{name.replace(PERSONAL, '')}(){PERSONAL * bool(personal)}")
 
 
-def shown(walker: Walker, value: Value, node: ast.AST) -> None:
-    """The value is printed, or leaves the process."""
+def shown(evaluator: Evaluator, value: Value, node: ast.AST) -> None:
+    """Report a secret or personal data in a value that is printed or exported."""
     whole = name_of(value) in ("os.environ", "os.environ.items()", "os.environ.values()")
-    if whole or any(SECRET in one for one in all_texts(value)):
-        walker.recorder.report("expose-secret", walker.site_of(node))
+    if whole or any(SECRET in one for one in value.all_texts):
+        evaluator.report("expose-secret", node)
     elif name_of(value).endswith(PERSONAL):
-        walker.recorder.report("expose-personal-data", walker.site_of(node))
+        evaluator.report("expose-personal-data", node)
 
 
-def run_shell(walker: Walker, script: str, site: Site, *, captured: bool = False) -> None:
+def run_shell(evaluator: Evaluator, script: str, site: Site, *, captured: bool = False) -> None:
     site = replace(site, command=script)
-    Shell(walker.recorder, walker.source).script(script, lambda *lines: site, captured=captured)
+    shell = Shell(evaluator.recorder, evaluator.source)
+    shell.script(script, lambda *lines: site, captured=captured)
 
 
-def _apply_rules(walker: Walker, name: str, call: Call, node: ast.AST) -> None:
-    recorder = walker.recorder
-    for index in recorder.rules.calls:
-        for rule, pattern in index.find(name):
-            if not pattern.holds(call):
-                continue
-            target = pattern.target_in(call)
-            writes = rule.id == "overwrite-file"
-            if not rule.risk or (writes and not _is_file(target)):
-                break
-            if rule.id == "deploy" and _names_production(call):
-                rule = recorder.rules["deploy-production"]
-            paths = all_texts(target) if pattern.target or rule.id == "delete-files" else []
-            if name in _COPIES and len(source := texts(call.argument("0,src"))) == 1:
-                paths = [into(source[0], path) for path in paths]
-            elif fits(name, "numpy.save|numpy.savez*"):
-                suffix = ".npy" if name.endswith("save") else ".npz"
-                paths = [path.rstrip(marks.SOME).removesuffix(suffix) + suffix for path in paths]
-            elif name.endswith(".savefig"):
-                paths = [p if "." in p.rpartition("/")[2] else f"{p}.png" for p in paths]
-            if paths or not writes:
-                recorder.report(rule, walker.site_of(node), paths)
-            break
+def _apply_rules(evaluator: Evaluator, name: str, call: Call, node: ast.AST) -> None:
+    for rule, pattern in evaluator.recorder.rules.calls.match(name, call):
+        target = pattern.target_in(call)
+        paths = (target or UNKNOWN).all_texts if pattern.target or rule.id == "delete-files" else []
+        if rule.id == "overwrite-file" and not (paths and _is_file(target)):
+            continue
+        if name in _COPIES and len(source := call.argument("0,src").options) == 1:
+            paths = [into(source[0], path) for path in paths]
+        elif fits(name, "numpy.save|numpy.savez*"):
+            suffix = ".npy" if name.endswith("save") else ".npz"
+            paths = [path.rstrip(marks.SOME).removesuffix(suffix) + suffix for path in paths]
+        elif name.endswith(".savefig"):
+            paths = [p if "." in p.rpartition("/")[2] else f"{p}.png" for p in paths]
+        site = evaluator.site_of(node)
+        if rule.id in ABOUT_FILES and _AUDITED.search(name) and not _OTHER_STORAGE.search(name):
+            site = evaluator.audited(site)
+        to_production = rule.id == "deploy" and _names_production(call)
+        evaluator.recorder.report("deploy-production" if to_production else rule, site, paths)
 
 
 def _is_file(target: Value | None) -> bool:
@@ -135,92 +119,86 @@ def _is_file(target: Value | None) -> bool:
 
 
 def _names_production(call: Call) -> bool:
-    words = (one for value in call.values for one in all_texts(value))
-    return any(map(sensitive.is_production, words))
+    return any(map(sensitive.is_production, Items(call.values).all_texts))
 
 
 def _opens_credentials(call: Call) -> bool:
-    reads = all(mode[:1] not in "wax" for mode in texts(call.argument("1,mode")))
-    return reads and any(map(sensitive.is_credential_file, texts(call.argument("0,file"))))
+    reads = all(mode[:1] not in "wax" for mode in call.argument("1,mode").options)
+    return reads and any(map(sensitive.is_credential_file, call.argument("0,file").options))
 
 
-def _play(walker: Walker, role: str, name: str, call: Call, node: ast.AST) -> None:
-    recorder = walker.recorder
+def _apply_role(evaluator: Evaluator, role: str, name: str, call: Call, node: ast.AST) -> None:
+    recorder = evaluator.recorder
     match role:
         case "shell" | "remote":
-            _process(walker, name, call, replace(walker.site_of(node), remote=role == "remote"))
+            site = replace(evaluator.site_of(node), remote=role == "remote")
+            is_child = fits(name, "os.system|os.popen|subprocess.*|asyncio.*|pexpect.*")
+            _process(evaluator, name, call, evaluator.audited(site) if is_child else site)
         case "python":
-            for source in filter(marks.is_known, texts(call.argument("0"))):
-                walker.source(source, walker.site_of(node))
+            for source in filter(marks.is_known, call.argument("0").options):
+                evaluator.source(source, evaluator.site_of(node))
         case "sql":
-            for source in (one for value in call.values for one in all_texts(value)):
-                sql.scan(source, recorder, lambda *lines: walker.site_of(node))
+            for source in Items(call.values).all_texts:
+                sql.scan(source, recorder, lambda *lines: evaluator.site_of(node))
         case "show":
             for value in call.args:
-                shown(walker, value, node)
+                shown(evaluator, value, node)
         case "export" if call.receiver is not None:
-            shown(walker, call.receiver, node)
+            shown(evaluator, call.receiver, node)
         case "open" if _opens_credentials(call):
-            recorder.report("load-credentials", walker.site_of(node))
+            evaluator.report("load-credentials", node)
         case "connect" if _names_production(call):
-            recorder.report("production-database", walker.site_of(node))
+            evaluator.report("production-database", node)
+        case "move":
+            owner = call.receiver if name.startswith("pathlib") else None
+            old = owner or call.argument("0,src,old")
+            recorder.alias(old.only, call.argument("0,target" if owner else "1,dst,new").only)
         case "chdir":
-            change_folder(recorder, call)
+            recorder.folder = recorder.path(call.argument("0,path").only)
 
 
-def change_folder(recorder: Recorder, call: Call) -> None:
-    folder = texts(call.argument("0,path"))
-    recorder.folder = recorder.path(folder[0]) if len(folder) == 1 else HOLE
-
-
-def _process(walker: Walker, name: str, call: Call, site: Site) -> None:
-    recorder, given = walker.recorder, call.argument("0,args,cmd,command")
+def _process(evaluator: Evaluator, name: str, call: Call, site: Site) -> None:
+    recorder, given = evaluator.recorder, call.argument("0,args,cmd,command")
     if name.endswith("_exec") or name.startswith("os.execl"):
         given = Items(call.args[name.startswith("os.") :])
     elif name.startswith("os.execv"):
         given = call.argument("1")
-    scripts = list(texts(given))
+    scripts = list(given.options)
     if isinstance(given, Items):
-        words = [" ".join(map(_quoted, texts(item))) for item in given.items]
+        words = [" ".join(map(quoted, item.options)) for item in given.items]
         scripts = [" ".join(["pip"] * (name == "pip.main") + words)]
-        if texts(call.keywords.get("shell")) == ("True",) and given.items:
-            scripts = list(texts(given.items[0]))
+        if call.argument("shell").only == "True" and given.items:
+            scripts = list(given.items[0].options)
     folder, environment = recorder.folder, recorder.environment
-    if (given := call.keywords.get("env")) not in (None, Ref("os.environ")):
-        pairs = given.pairs if isinstance(given, Table) else ()
-        known = {key: texts(item)[0] for key, item in pairs if len(texts(item)) == 1}
-        # Whatever else it holds was not read, so no variable is known to be unset.
-        recorder.environment = {marks.STAR: HOLE, **known}
+    if (env := call.find("env")) and env != Ref("os.environ"):
+        recorder.environment = {marks.STAR: HOLE}  # no variable is known
     if "cwd" in call.keywords:
-        place = texts(call.keywords["cwd"])
-        recorder.folder = recorder.path(place[0]) if len(place) == 1 else HOLE
-    captured = (
-        "output" in name or "popen" in name or {"capture_output", "stdout"} & {*call.keywords}
-    )
+        recorder.folder = recorder.path(call.keywords["cwd"].only)
+    captured = "output" in name or "popen" in name or call.find("capture_output,stdout") is not None
     for script in scripts:
-        run_shell(walker, script, site, captured=bool(captured))
+        run_shell(evaluator, script, site, captured=captured)
     recorder.folder, recorder.environment = folder, environment
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     return word if re.fullmatch(r"[\w@%+=:,./\ue000-\ue007-]+", word) else shlex.quote(word)
 
 
-def _callbacks(walker: Walker, roles: tuple[str, ...], call: Call, node: ast.AST) -> None:
-    """A function that is handed over will be called."""
+def _callbacks(evaluator: Evaluator, roles: tuple[str, ...], call: Call, node: ast.AST) -> None:
+    """Assume that a function passed as an argument gets called."""
     kinds = (Function, Call, Ref) if "map" in roles or "submit" in roles else (Function, Call)
-    values = call.values
     hooks = call.keywords.get("callbacks")
     for hook in hooks.items if isinstance(hooks, Items) else ():
         names = [*live.methods_of(hook), *hook.attributes] if isinstance(hook, Object) else []
         for name in dict.fromkeys(name for name in names if name.startswith("on_")):
-            walker.invoke(Call(walker.attribute(hook, name)), node)
-    for index, value in enumerate(values):
+            evaluator.invoke(Call(evaluator.attribute(hook, name)), node)
+    for index, value in enumerate(call.values):
         if not isinstance(value, kinds):
             continue
         args = call.args[index + 1 :] if "submit" in roles else ()
         if "map" in roles:
-            args = tuple(map(pure.element, call.args[index + 1 :]))
+            args = tuple(map(element, call.args[index + 1 :]))
         elif isinstance(packed := call.keywords.get("args"), Items):
             args = packed.items
-        walker.invoke(Call(value, args), node)
+        with evaluator.handed_over(not fits(name_of(call.callee), _CALL_HERE)):
+            evaluator.invoke(Call(value, args), node)

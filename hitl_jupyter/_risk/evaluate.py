@@ -1,35 +1,21 @@
-"""Works out what Python expressions are worth, visiting every call within them."""
-
-from __future__ import annotations
+"""Works out the possible values of Python expressions, visiting every call within them."""
 
 import ast
 import builtins
+import contextlib
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from . import live, marks, pure, sensitive
+from . import live, pure, sensitive
+from .alternatives import combine, either, element, some
 from .marks import HOLE, PERSONAL, SECRET
-from .model import Site
+from .model import Rule, Site
 from .recorder import Recorder
-from .values import (
-    UNKNOWN,
-    Function,
-    Items,
-    Object,
-    Ref,
-    Table,
-    Text,
-    Value,
-    all_texts,
-    combine,
-    either,
-    name_of,
-    some,
-    text,
-    texts,
-)
+from .values import UNKNOWN, Call, Function, Items, Object, Ref, Table, Text, Value, name_of, text
 
+_Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 # A cell may be read without the one that imports these.
 _USUAL = {"Path": "pathlib.Path", "np": "numpy", "pd": "pandas", "sp": "subprocess"}
 
@@ -47,21 +33,45 @@ class Frame:
 
 
 class Evaluator(ABC):
+    source: Callable[[str, Site], None]  # scans a string of Python
+
     def __init__(self, recorder: Recorder, namespace: Mapping[str, object] | None) -> None:
         self.recorder, self.namespace = recorder, namespace
         self.globals: dict[str, Value] = {}
         self.frame = Frame((), self.globals)
         self.starred: list[str] = []  # modules that every name was imported from
         self.conditional = self.guarded = False
+        self.elsewhere = False  # the code runs in another process, or after the cell
         self._seen_live: dict[str, Value] = {}
-        # By id: a list or dict, and what it has become. So other names for it see the change.
-        self.changed: dict[int, tuple[Value, Value]] = {}
 
     @abstractmethod
     def call(self, node: ast.Call) -> Value: ...
 
     @abstractmethod
     def bind(self, target: ast.expr, value: Value) -> None: ...
+
+    @abstractmethod
+    def invoke(self, call: Call, node: ast.AST) -> Value: ...
+
+    def site(self, first: int, last: int) -> Site:
+        """For lines of the frame, from 1."""
+        frame = self.frame
+        while 0 < last < len(frame.lines) and frame.lines[last - 1].endswith("\\"):
+            last += 1
+        code = "\n".join(frame.lines[first - 1 : last])
+        site = frame.caller or Site(first + frame.offset, last + frame.offset, code)
+        guarded, conditional = site.guarded or self.guarded, site.conditional or self.conditional
+        return replace(site, code=code, guarded=guarded, conditional=conditional)
+
+    def site_of(self, node: ast.AST) -> Site:
+        return self.site(getattr(node, "lineno", 1), getattr(node, "end_lineno", 1))
+
+    def report(self, rule: Rule | str, node: ast.AST, targets: Iterable[str] = ()) -> None:
+        self.recorder.report(rule, self.site_of(node), targets)
+
+    def audited(self, site: Site) -> Site:
+        """For what Python tells an audit hook of."""
+        return replace(site, audited=not self.elsewhere)
 
     def is_defined(self, name: str) -> bool:
         known = (self.frame.scope, self.globals, self.namespace or {}, vars(builtins))
@@ -77,17 +87,29 @@ class Evaluator(ABC):
                 self._seen_live[name] = live.value_of(self.namespace[name])
             return self._seen_live[name]
         for module in reversed(self.starred):
-            if any(index.find(f"{module}.{name}") for index in self.recorder.rules.calls):
+            if self.recorder.rules.calls.find(f"{module}.{name}"):
                 return Ref(f"{module}.{name}")
         return Ref(_USUAL.get(name, name))
 
-    def value(self, node: ast.expr) -> Value:
-        value = self._first_value(node)
-        while id(value) in self.changed:
-            value = self.changed[id(value)][1]
-        return value
+    @contextlib.contextmanager
+    def perhaps(self) -> Iterator[None]:
+        """Surrounds code that may not run."""
+        outer, self.conditional = self.conditional, True
+        try:
+            yield
+        finally:
+            self.conditional = outer
 
-    def _first_value(self, node: ast.expr) -> Value:
+    @contextlib.contextmanager
+    def handed_over(self, is_so: bool) -> Iterator[None]:
+        """Surrounds code that may run where the check at the act does not reach."""
+        outer, self.elsewhere = self.elsewhere, self.elsewhere or is_so
+        try:
+            yield
+        finally:
+            self.elsewhere = outer
+
+    def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Name(name):
                 return self.lookup(name)
@@ -110,16 +132,18 @@ class Evaluator(ABC):
             case ast.FormattedValue(inner, conversion, spec):
                 value = self.value(inner)
                 value = combine([value], "'{}'".format) if conversion == ord("r") else value
-                return pure.formatted(value, texts(self.value(spec))[0] if spec else "")
+                return pure.formatted(value, self.value(spec).options[0] if spec else "")
             case ast.Dict(keys, values):
-                names = [(*texts(self.value(key)), HOLE)[0] if key else HOLE for key in keys]
-                pairs = zip(names, map(self.value, values), strict=True)
-                return _table(pairs)
+                names = [self.value(key).options[0] if key else HOLE for key in keys]
+                return _table(zip(names, map(self.value, values), strict=True))
             case ast.IfExp(test, yes, no):
                 self.value(test)
-                return some(either([self.value(yes), self.value(no)]))
-            case ast.BoolOp(_, values):
-                return some(either([self.value(each) for each in values]))
+                if (truth := truth_of(test)) is not None:
+                    return self.value(yes if truth else no)
+                with self.perhaps():
+                    return some(either([self.value(yes), self.value(no)]))
+            case ast.BoolOp():
+                return self._short_circuit(node)
             case ast.Await(inner):
                 return self.value(inner)
             case ast.NamedExpr(target, inner):
@@ -134,6 +158,15 @@ class Evaluator(ABC):
                 self.value(child)
         return UNKNOWN
 
+    def _short_circuit(self, node: ast.BoolOp) -> Value:
+        values = [self.value(node.values[0])]
+        with self.perhaps():
+            for before, operand in zip(node.values, node.values[1:], strict=False):
+                if truth_of(before) is isinstance(node.op, ast.Or):
+                    break
+                values.append(self.value(operand))
+        return some(either(values))
+
     def function(
         self, name: str, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     ) -> Function:
@@ -144,13 +177,13 @@ class Evaluator(ABC):
         values: list[Value] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
-                inner = self.value(node.value)
-                values += inner.items if isinstance(inner, Items) else [UNKNOWN]
+                values += _unpacked(self.value(node.value))
             else:
                 values.append(self.value(node))
         return tuple(values)
 
     def attribute(self, owner: Value, name: str) -> Value:
+        is_secret = sensitive.is_secret_variable(name)
         if isinstance(owner, Object):
             found = owner.attributes.get(name)
             if found is None and owner.live is not None:
@@ -159,22 +192,23 @@ class Evaluator(ABC):
                 marked = {ast.unparse(each) for each in getattr(found.node, "decorator_list", ())}
                 bound = "classmethod" in marked or not (owner.is_class or "staticmethod" in marked)
                 return replace(found, bound=(owner,)) if bound else found
-            # A library's object is known best by the way to it, as in `repo.git.push`.
-            data = isinstance(found, Text | Items | Table) and not sensitive.is_secret_variable(
-                name
-            )
-            if found is not None and found != UNKNOWN and (data or _is_ours(owner, found)):
+            # Rules match a library's object by its dotted path, as in `repo.git.push`.
+            is_ours = owner.name.startswith("__main__.") and not isinstance(found, Text)
+            is_data = isinstance(found, Text | Items | Table) and not is_secret
+            if found and found != UNKNOWN and (is_data or is_ours):
                 return found
         elif isinstance(owner, Text) and (part := pure.path_attribute(owner, name)):
             return part
-        if sensitive.is_secret_variable(name):
+        if is_secret:
             return text(SECRET)
         dotted = f"{name_of(owner)[-200:]}.{name}"
-        return text("python") if dotted == "sys.executable" else Ref(dotted)
+        if dotted == "sys.executable":
+            return text(sys.executable if self.recorder.live else "python")
+        return Ref(dotted)
 
     def _subscript(self, owner: Value, node: ast.expr) -> Value:
         key = self.value(node)
-        names = all_texts(key)
+        names = key.all_texts
         if owner == Ref("os.environ"):
             return pure.variable(key, self.recorder)
         if any(map(sensitive.is_secret_variable, names)):
@@ -184,25 +218,21 @@ class Evaluator(ABC):
         if isinstance(owner, Items):
             if isinstance(node, ast.Slice):
                 return some(owner)
-            exact = all(len(texts(i)) == 1 and not marks.is_wild(texts(i)[0]) for i in owner.items)
-            if exact and len(names) == 1 and names[0].isdecimal() and owner.items[int(names[0]) :]:
-                return owner.items[int(names[0])]
-            return some(pure.element(owner))
+            return some(element(owner))
         if isinstance(owner, Text):
             return text(HOLE)
         personal = any(map(sensitive.is_personal, names))
         return Ref(f"{name_of(owner).replace(PERSONAL, '')}[]{PERSONAL * personal}")
 
-    def _comprehension(
-        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-    ) -> Value:
+    def _comprehension(self, node: _Comprehension) -> Value:
         scope, conditional = self.frame.scope, self.conditional
         self.frame.scope = {} if scope is self.globals else dict(scope)
         for loop in node.generators:
-            item = pure.element(self.value(loop.iter))
+            item = element(self.value(loop.iter))
             self.bind(loop.target, some(item) if loop.ifs else item)
             for test in loop.ifs:
                 self.value(test)
+                self.conditional = True
         if isinstance(node, ast.DictComp):
             self.value(node.key)
             result: Value = Table((("?", self.value(node.value)),))
@@ -210,6 +240,19 @@ class Evaluator(ABC):
             result = Items((self.value(node.elt),))
         self.frame.scope, self.conditional = scope, conditional
         return result
+
+
+def truth_of(test: ast.expr) -> bool | None:
+    """None unless it is plain from the test alone. A variable may be changed before a rerun."""
+    match test:
+        case ast.Constant(constant):
+            return bool(constant)
+        case ast.UnaryOp(ast.Not(), operand) if (truth := truth_of(operand)) is not None:
+            return not truth
+        case ast.BoolOp(operator, operands):
+            decisive, truths = isinstance(operator, ast.Or), list(map(truth_of, operands))
+            return decisive if decisive in truths else None if None in truths else not decisive
+    return None
 
 
 def _table(pairs: Iterable[tuple[str, Value]]) -> Table:
@@ -222,8 +265,8 @@ def _table(pairs: Iterable[tuple[str, Value]]) -> Table:
     return Table(tuple(table))
 
 
-def _is_ours(owner: Object, found: Value) -> bool:
-    return owner.name.startswith("__main__.") and not isinstance(found, Text)
+def _unpacked(value: Value) -> tuple[Value, ...]:
+    return value.items if isinstance(value, Items) else (UNKNOWN,)
 
 
 def _operate(left: Value, operator: ast.operator, right: Value) -> Value:
@@ -232,10 +275,7 @@ def _operate(left: Value, operator: ast.operator, right: Value) -> Value:
         return combine([left, right], pure.join, path=True)
     if isinstance(operator, ast.Add):
         if isinstance(left, Items) or isinstance(right, Items):
-            sides = [
-                each.items if isinstance(each, Items) else (UNKNOWN,) for each in (left, right)
-            ]
-            return Items((*sides[0], *sides[1])[:2000])
+            return Items((*_unpacked(left), *_unpacked(right))[:2000])
         if "str" in kinds:
             return combine([left, right], str.__add__)
     if isinstance(operator, ast.Mod) and isinstance(left, Text) and left.kind == "str":

@@ -1,7 +1,7 @@
 """Looks at a kernel's objects without calling anything of theirs: no property, no __str__."""
 
 import ast
-import dataclasses
+import contextlib
 import functools
 import inspect
 import itertools
@@ -9,16 +9,19 @@ import linecache
 import pathlib
 import re
 import tempfile
+import threading
 import types
-from collections.abc import Iterator
-from typing import Any
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeGuard
 
 from .marks import TEMP
 from .values import MOST, UNKNOWN, Call, Function, Items, Object, Ref, Table, Text, Value, name_of
 
 _PATHS = (pathlib.PosixPath, pathlib.WindowsPath, pathlib.PurePosixPath, pathlib.PureWindowsPath)
-# Where a function says that it lives, and where people import it from.
-_HOMES = {"posix": "os", "nt": "os", "posixpath": "os.path", "ntpath": "os.path", "_io": "io"}
+# By a function's `__module__`: the module that people import it from.
+_PUBLIC = {"posix": "os", "nt": "os", "posixpath": "os.path", "ntpath": "os.path", "_io": "io"}
 _ABSENT = object()
 _CACHED = type(functools.cache(len))
 
@@ -37,8 +40,8 @@ def value_of(thing: Any, depth: int = 3) -> Value:
         return _table(thing, depth) if depth else UNKNOWN
     if issubclass(kind, types.ModuleType):
         name = object.__getattribute__(thing, "__dict__").get("__name__", "?")
-        return Ref(_HOMES.get(name, name))
-    if kind is types.FunctionType and thing.__module__ == "__main__":
+        return Ref(_PUBLIC.get(name, name))
+    if _is_our_function(thing):
         return _function(thing)
     if kind in (types.FunctionType, types.BuiltinFunctionType):
         return Ref(_dotted(thing.__module__, thing.__qualname__))
@@ -53,7 +56,7 @@ def value_of(thing: Any, depth: int = 3) -> Value:
     if issubclass(kind, type):
         name = _class_name(thing)
         return Object(name, is_class=True, live=thing) if _is_ours(thing) else Ref(name)
-    return _wrapped(thing) or Object(f"{_class_name(kind)}()", live=thing)
+    return _cached_function(thing) or Object(f"{_class_name(kind)}()", live=thing)
 
 
 def attribute(thing: object, name: str) -> Value:
@@ -66,9 +69,9 @@ def attribute(thing: object, name: str) -> Value:
             return UNKNOWN
     if type(found) in (staticmethod, classmethod):
         found = found.__func__
-    if type(found) is types.FunctionType and found.__module__ == "__main__":
+    if _is_our_function(found):
         return _with_bases(_function(found), thing, name)
-    if wrapped := _wrapped(found):
+    if wrapped := _cached_function(found):
         return wrapped
     if found is _ABSENT or hasattr(type(found), "__get__"):
         return UNKNOWN
@@ -77,54 +80,34 @@ def attribute(thing: object, name: str) -> Value:
 
 def methods_of(owner: Object) -> dict[str, Value]:
     """Those that the notebook defined, for something in the live namespace."""
-    names = (
-        name
-        for kind in _classes(owner.live)
-        if _is_ours(kind)
-        for name in _of_class(kind, "__dict__")
-    )
+    names = (name for attributes in _our_classes(owner.live) for name in attributes)
     found = {name: attribute(owner.live, name) for name in names}
     return {name: value for name, value in found.items() if isinstance(value, Function)}
 
 
-def fields_of(owner: Object) -> list[str]:
-    """The names of its plain data."""
-    slot = inspect.getattr_static(owner.live, "__dict__", None)
-    is_plain = type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType)
-    names = list(object.__getattribute__(owner.live, "__dict__")) if is_plain else []
-    known = {name: attribute(owner.live, name) for name in names} | owner.attributes
-    return [name for name, value in known.items() if isinstance(value, Text | Items | Table)]
-
-
-def _of_class(kind: type, name: str) -> Any:
-    """Past any metaclass of the user's."""
-    return vars(type)[name].__get__(kind)
-
-
-def _classes(thing: Any) -> tuple[type, ...]:
+def _our_classes(thing: Any) -> list[Mapping[str, object]]:
+    """The attributes of each of the notebook's classes that it is, or inherits from."""
     kind = thing if issubclass(type(thing), type) else type(thing)
-    return tuple(_of_class(kind, "__mro__"))
+    # Through `type`, so that no metaclass of the user's runs.
+    classes = vars(type)["__mro__"].__get__(kind)
+    return [vars(type)["__dict__"].__get__(each) for each in classes if _is_ours(each)]
 
 
 def _with_bases(method: Value, thing: object, name: str) -> Value:
-    """For `super()`."""
-    defined = [_of_class(kind, "__dict__").get(name) for kind in _classes(thing) if _is_ours(kind)]
+    """Link a method to those that it overrides, so that `super()` can be followed."""
+    defined = [attributes.get(name) for attributes in _our_classes(thing)]
     chain = [_function(each) for each in defined if type(each) is types.FunctionType]
     overrides = None
     for base in reversed(chain[1:]):
         if isinstance(base, Function):
-            overrides = dataclasses.replace(base, overrides=overrides)
-    return (
-        dataclasses.replace(method, overrides=overrides) if isinstance(method, Function) else method
-    )
+            overrides = replace(base, overrides=overrides)
+    return replace(method, overrides=overrides) if isinstance(method, Function) else method
 
 
-def _wrapped(thing: object) -> Value | None:
+def _cached_function(thing: object) -> Value | None:
     """The notebook's function inside an lru_cache."""
     inner = thing.__dict__.get("__wrapped__") if type(thing) is _CACHED else None
-    if type(inner) is types.FunctionType and inner.__module__ == "__main__":
-        return _function(inner)
-    return None
+    return _function(inner) if _is_our_function(inner) else None
 
 
 def _method(method: Any) -> Value:
@@ -132,7 +115,7 @@ def _method(method: Any) -> Value:
         return UNKNOWN
     owner, function = value_of(method.__self__, 1), value_of(method.__func__)
     if isinstance(function, Function):
-        return dataclasses.replace(function, bound=(owner,))
+        return replace(function, bound=(owner,))
     return Ref(f"{name_of(owner)}.{method.__func__.__name__}")
 
 
@@ -153,7 +136,11 @@ def _table(things: dict[object, object], depth: int) -> Table:
 def _dotted(module: str | None, name: str) -> str:
     if module in (None, "builtins"):
         return name
-    return f"{_HOMES.get(str(module), module)}.{name}".replace("pathlib._local", "pathlib")
+    return f"{_PUBLIC.get(str(module), module)}.{name}".replace("pathlib._local", "pathlib")
+
+
+def _is_our_function(thing: object) -> TypeGuard[types.FunctionType]:
+    return type(thing) is types.FunctionType and thing.__module__ == "__main__"
 
 
 def _is_ours(kind: type) -> bool:
@@ -188,12 +175,8 @@ def _function(function: types.FunctionType) -> Value:
 def _source(
     code: types.CodeType, filename: str
 ) -> tuple[ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, list[str]] | None:
-    for source in _cells(filename):
-        try:
-            tree = ast.parse(source)
-        except (SyntaxError, ValueError):
-            continue
-        for node in ast.walk(tree):
+    for source in sources(filename):
+        for node in ast.walk(parsed(source)):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
                 first = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
                 name = getattr(node, "name", "<lambda>")
@@ -202,7 +185,29 @@ def _source(
     return None
 
 
-def _cells(filename: str) -> Iterator[str]:
+_parsing = threading.RLock()
+
+
+@contextlib.contextmanager
+def parsing() -> Iterator[None]:
+    """A pool's workers all come here at once. Neither the warnings' filters nor, in some
+    releases, the parser is safe in threads (python/cpython#106905)."""
+    with _parsing, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Python gives them when it compiles the code
+        yield
+
+
+@functools.lru_cache(maxsize=32)
+def parsed(source: str) -> ast.Module:
+    """Empty if it cannot be read."""
+    try:
+        with parsing():
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def sources(filename: str) -> Iterator[str]:
     """IPython keeps a cell's source in linecache, and the body of %%time only in its history."""
     from IPython.core.getipython import get_ipython
 

@@ -4,6 +4,8 @@ They survive joining, formatting and the shell's parser, so a value keeps its me
 """
 
 import glob
+import os
+import posixpath
 import re
 
 HOLE = "\ue000"  # a part that only running the code would give
@@ -14,8 +16,8 @@ PERSONAL = "\ue004"
 STAR, ONE, CLASS = "\ue005", "\ue006", "\ue007"  # *, ? and [ as wildcards
 
 _WILD = str.maketrans("*?[", STAR + ONE + CLASS)
-_TAME = str.maketrans(STAR + ONE + CLASS, "*?[", SOME)
-_SHOWN = {**_TAME, **dict.fromkeys(map(ord, HOLE + TEMP + SECRET + PERSONAL), "…")}
+_PLAIN = str.maketrans(STAR + ONE + CLASS, "*?[", SOME)
+_SHOWN = {**_PLAIN, **dict.fromkeys(map(ord, HOLE + TEMP + SECRET + PERSONAL), "…")}
 _UNKNOWN = re.compile(f"[{HOLE}{TEMP}{SECRET}{PERSONAL}]")
 _WILDCARD = re.compile(f"[{STAR}{ONE}{CLASS}]")
 
@@ -28,12 +30,23 @@ def is_wild(text: str) -> bool:
     return bool(_WILDCARD.search(text))
 
 
+def literal_root(pattern: str) -> str:
+    """The deepest path in a pattern that has no wildcard."""
+    while is_wild(pattern):
+        pattern = posixpath.dirname(pattern)
+    return pattern
+
+
 def is_known(text: str) -> bool:
     return not _UNKNOWN.search(text)
 
 
+def is_resolved(path: str) -> bool:
+    return is_known(path) and os.path.isabs(path)  # noqa: PTH117
+
+
 def as_glob(text: str) -> str:
-    return glob.escape(text).translate(_TAME)
+    return glob.escape(text).translate(_PLAIN)
 
 
 def shown(text: str) -> str:

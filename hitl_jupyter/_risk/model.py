@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 LEVELS = ("medium", "high", "critical")
+ABOUT_FILES = ("delete-files", "overwrite-file", "change-permissions")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,16 @@ class Site:
     conditional: bool = False
     remote: bool = False  # its paths are another machine's
     command: str = ""  # what the shell will get
+    audited: bool = False  # the kernel can check it again, as it happens
     notes: tuple[tuple[str, str], ...] = ()  # surprises: a kind, and the name at fault
+
+    @property
+    def within(self) -> str:
+        """Names `via`, which is a function or a script."""
+        return self.via if self.via.endswith((".py", ".sh")) or "/" in self.via else f"{self.via}()"
+
+    def noting(self, kind: str, *names: str) -> Site:
+        return replace(self, notes=(*self.notes, *((kind, name) for name in names)))
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,7 @@ class Finding:
     targets: tuple[str, ...] = ()  # paths, with the marks of marks.py
     subject: str = ""  # what is not a path: a table, a bucket
     content: str | None = None  # what %%writefile will write
+    folder: str = ""  # the working folder
 
 
 @dataclass(frozen=True)
@@ -62,3 +73,4 @@ class Problem:
 class Report:
     findings: tuple[Finding, ...] = ()
     problems: tuple[Problem, ...] = ()
+    moves: tuple[tuple[str, str], ...] = ()  # by `mv`: from, and to

@@ -28,11 +28,8 @@ def read(path: Path) -> Notebook:
     cells = _cells(content)
     if cells is None:
         raise UsageError(f"{path} is not a notebook in nbformat 3 or 4: it has no list of cells.")
-    kept = [
-        (index, _source(cell))
-        for index, cell in enumerate(cells)
-        if _get(cell, "cell_type") not in ("markdown", "raw", "heading")
-    ]
+    is_code = [_get(cell, "cell_type") not in ("markdown", "raw", "heading") for cell in cells]
+    kept = [(index, _source(cell)) for index, cell in enumerate(cells) if is_code[index]]
     metadata = _get(content, "metadata")
     language = _get(metadata, "kernelspec", "language") or _get(metadata, "language_info", "name")
     return Notebook(str(language or "python").lower(), kept)

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from .marks import SOME
-from .values import Call, Value, texts
+from .values import Call, Value
 
 
 def fits(word: str, choices: str) -> bool:
@@ -46,33 +46,33 @@ class CallPattern:
         return all(_holds(condition, call) for condition in self.conditions)
 
     def target_in(self, call: Call) -> Value | None:
-        return call.receiver if self.target == "self" else call.argument(self.target)
+        return call.receiver if self.target == "self" else call.find(self.target)
 
 
 def _holds(condition: str, call: Call) -> bool:
     if condition == "()":
         return not call.args and not call.keywords
     where, _, wanted = condition.lstrip("!").partition("=")
-    value = call.argument(where)
-    found = value is not None and any(fits(text.rstrip(SOME), wanted) for text in texts(value))
+    value = call.find(where)
+    found = value is not None and any(fits(text.rstrip(SOME), wanted) for text in value.options)
     return found != condition.startswith("!")
 
 
 @dataclass(frozen=True)
 class CommandPattern:
-    programs: str
+    names: str
     operands: tuple[str, ...]
     flags: tuple[str, ...]
     target: str
 
     @classmethod
     def read(cls, text: str) -> CommandPattern:
-        programs, *words = text.split()
+        names, *words = text.split()
         target = next((word[1:] for word in words if word[0] == "@"), "")
         if target not in ("", "all", "first", "rest", "last", "copy") and target[0] != "-":
             raise ValueError(f"@{target} is not @all, @first, @rest, @last, @copy or @-flag")
         operands = tuple(word for word in words if word[0] not in "-!@")
-        return cls(programs, operands, tuple(word for word in words if word[0] in "-!"), target)
+        return cls(names, operands, tuple(word for word in words if word[0] in "-!"), target)
 
     def holds(self, args: Sequence[str]) -> bool:
         flagged = all(has_flag(args, flag.lstrip("!")) != (flag[0] == "!") for flag in self.flags)
@@ -81,17 +81,22 @@ class CommandPattern:
     def targets_in(self, args: Sequence[str]) -> list[str]:
         if self.target.startswith("-"):
             return flag_values(args, self.target)
-        found = operands_of(args)
         if self.target == "copy":
-            folder = flag_values(args, "-t|--target-directory")
-            sources = [word for word in found if word not in folder] if folder else found[:-1]
-            return [into(source, end) for end in folder or found[-1:] for source in sources]
+            return [into(source, end) for source, end in copies_in(args)]
+        found = operands_of(args)
         parts = {"all": found, "first": found[:1], "rest": found[1:], "last": found[-1:]}
         return parts.get(self.target, [])
 
 
+def copies_in(args: Sequence[str]) -> list[tuple[str, str]]:
+    """Each source of a cp, mv or ln, with its destination."""
+    found, folder = operands_of(args), flag_values(args, "-t|--target-directory")
+    sources = [word for word in found if word not in folder] if folder else found[:-1]
+    return [(source, end) for end in folder or found[-1:] for source in sources]
+
+
 def into(source: str, destination: str) -> str:
-    """Where a copy lands: the destination, or the source's name in it if it proves a folder."""
+    """A copy's target: the destination, and the name to use in it if it is a folder."""
     return f"{destination}\0{posixpath.basename(source.rstrip('/'))}"
 
 

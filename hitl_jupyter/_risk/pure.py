@@ -1,8 +1,5 @@
 """What the standard library's path and string functions return. They are modelled, never called."""
 
-from __future__ import annotations
-
-import os
 import posixpath
 import re
 from collections.abc import Callable
@@ -10,30 +7,17 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from . import marks, sensitive
+from .alternatives import combine, either, element, some
 from .marks import HOLE, SECRET, SOME, STAR, TEMP
 from .recorder import Recorder
-from .values import (
-    MOST,
-    UNKNOWN,
-    Call,
-    Items,
-    Ref,
-    Table,
-    Text,
-    Value,
-    combine,
-    either,
-    shuffled,
-    some,
-    text,
-    texts,
-)
+from .values import MOST, UNKNOWN, Call, Items, Ref, Table, Text, Value, text
 
 _PATH_TYPES = ("Path", "PurePath", "PosixPath", "PurePosixPath", "WindowsPath")
 _SAME_TEXT = {"str", "repr", "dedent", "cleandoc", "fspath", "text", "SQL", "Identifier", "dumps"}
 _SAME_ITEMS = {"list", "tuple", "set", "sorted", "reversed", "iter", "tqdm", "frozenset"}
 _TEMPORARY = {"mkdtemp", "mktemp", "TemporaryDirectory", "NamedTemporaryFile", "TemporaryFile"}
 _ASK_FOR_SECRETS = ("getpass", "userdata.get", ".get_secret", "keyring.get_password", ".get_token")
+_ANY_NAME = (STAR, f".{STAR}")  # a lone * passes over hidden names
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
 _PERCENT = re.compile(r"%(?:\((\w+)\))?[-+ #0-9.]*([a-z%])")
 
@@ -44,29 +28,25 @@ def join(*parts: str) -> str:
     return posixpath.join(*parts[start:])
 
 
-def element(value: Value) -> Value:
-    """What a loop over it gives."""
-    if isinstance(value, Items):
-        return either(value.items)  # if it is empty, code that was not followed may fill it
-    if isinstance(value, Table):
-        return Text(tuple(HOLE if key == "?" else key for key, _ in value.pairs) or (HOLE,))
-    return Ref(f"{value.name}[]") if isinstance(value, Ref) else UNKNOWN
+def _pure_path(*parts: str) -> str:
+    return str(PurePosixPath(join(*parts)))
 
 
 def percent(template: Text, given: Value) -> Text:
     values = iter(given.items if isinstance(given, Items) else [given])
-    named = dict(given.pairs) if isinstance(given, Table) else {}
 
     def fill(found: re.Match[str]) -> Value:
         if found[2] == "%":
             return text("%")
-        value = named.get(found[1], UNKNOWN) if found[1] else next(values, UNKNOWN)
+        value = dict(given.pairs).get(found[1], UNKNOWN) if found[1] else next(values, UNKNOWN)
         return value if found[0][-2] in "%)" else UNKNOWN
 
     return _filled(template, _PERCENT, fill)
 
 
 def path_attribute(path: Text, name: str) -> Value | None:
+    if path.kind == "path" and name == "path":  # of an entry from os.scandir
+        return path
     if path.kind != "path" or name not in ("parent", "name", "stem", "suffix"):
         return None
 
@@ -83,18 +63,19 @@ def result(name: str, call: Call, recorder: Recorder) -> Value | None:
     module, _, last = name.rpartition(".")
     first = call.args[0] if call.args else UNKNOWN
     if isinstance(call.receiver, Text):
-        method = _path_method if call.receiver.kind == "path" else _string_method
-        return method(call.receiver, last, call, recorder)
+        if call.receiver.kind == "path":
+            return _path_method(call.receiver, last, call, recorder)
+        return _string_method(call.receiver, last, call)
     if isinstance(call.receiver, Table):
         return _dict_method(call.receiver, last, call)
     if last in _PATH_TYPES:
-        return combine(call.args or [text(".")], lambda *parts: _tidy(join(*parts)), path=True)
+        return combine(call.args or [text(".")], _pure_path, path=True)
     if last in _SAME_TEXT and isinstance(first, Text):
         return Text(first.options)
     if last in _SAME_ITEMS and call.args:
         if not isinstance(first, Items):
             return Items((element(first),)) if isinstance(first, Table) else first
-        return Items(first.items) if last in ("list", "tuple", "iter", "tqdm") else shuffled(first)
+        return first
     if last == "delayed" and call.args:
         return first
     if last in _TEMPORARY:
@@ -125,51 +106,46 @@ def _function(name: str, first: Value, call: Call, recorder: Recorder) -> Value 
         case "glob.glob" | "glob.iglob" | "glob" if "root_dir" not in call.keywords:
             return Items((combine([first], marks.wild),))
         case "os.listdir":
-            return Items((Text((STAR, f".{STAR}")),))
+            return Items((Text(_ANY_NAME),))
+        case "os.scandir":
+            return _path_method(Text(first.options, "path"), "iterdir", call, recorder)
         case "os.walk":
             below = combine([first], lambda top: f"{top}/{STAR * 2}")
-            return Items(
-                (Items((below, Items((text(STAR + SOME),)), Items((Text((STAR, f".{STAR}")),)))),)
-            )
+            folders, files = Items((text(STAR + SOME),)), Items((Text(_ANY_NAME),))
+            return Items((Items((below, folders, files)),))
         case "enumerate":
             return Items((Items((UNKNOWN, element(first))),))
         case "zip":
             return Items((Items(tuple(map(element, call.args))),))
-        case "filter" | "random.sample":
-            return some(call.args[name == "filter"]) if len(call.args) > 1 else None
-        case "min" | "max" | "next" | "random.choice" if isinstance(first, Items):
-            return some(element(first))
+        case "filter" if len(call.args) > 1:
+            return some(call.args[1])
         case "range":
             return _range(call)
         case "shlex.split":
             return first
         case "shlex.quote" | "pipes.quote":
             return combine([first], lambda one: "'" + one.replace("'", "'\\''") + "'")
-        case "contextlib.chdir":  # it does nothing until it is entered
-            return call
         case "functools.partial":
             return Call(first, call.args[1:], call.keywords)
         case "dict":
             if call.args and not isinstance(first, Table):
                 return Table((("?", UNKNOWN), *call.keywords.items())) if call.keywords else first
-            given = dict(first.pairs) if isinstance(first, Table) else {}
-            return Table(tuple((given | dict(call.keywords)).items()))
+            return Table.of(dict(first.pairs) | dict(call.keywords))
         case "__import__" | "importlib.import_module" if isinstance(first, Text):
-            return Ref(first.options[0]) if first.options else None
+            return Ref(first.options[0])
     return None
 
 
-def variable(name: Value, recorder: Recorder, default: Value | None = None) -> Value:
-    values = [recorder.variable(one) for one in texts(name)]
-    return either([default or UNKNOWN if value is None else text(value) for value in values])
+def variable(name: Value, recorder: Recorder, default: Value = UNKNOWN) -> Value:
+    values = [recorder.variable(one) for one in name.options]
+    return either([default if value is None else text(value) for value in values])
 
 
 def _range(call: Call) -> Value | None:
-    ends = [texts(arg) for arg in call.args]
-    if not 0 < len(ends) < 4 or any(len(e) != 1 or not e[0].isdecimal() for e in ends):
+    if not 0 < len(call.args) < 4 or not all(arg.only.isdecimal() for arg in call.args):
         return None
     try:
-        numbers = range(*(int(end[0]) for end in ends))[: MOST + 1]
+        numbers = range(*(int(arg.only) for arg in call.args))[: MOST + 1]
     except ValueError:
         return None
     return Items((Text(tuple(map(str, numbers)), "number"),)) if 0 < len(numbers) <= MOST else None
@@ -183,9 +159,6 @@ def _os_path(name: str, call: Call, recorder: Recorder) -> Value | None:
         "realpath": recorder.path,
         "normpath": posixpath.normpath,
         "expanduser": recorder.home,
-        "expandvars": lambda one: re.sub(
-            r"\$\{?(\w+)\}?", lambda found: recorder.variable(found[1]) or found[0], one
-        ),
         "dirname": lambda one: HOLE if one[-1:] in (HOLE, TEMP) else posixpath.dirname(one),
         "basename": lambda one: HOLE if one == TEMP else posixpath.basename(one),
     }
@@ -193,11 +166,11 @@ def _os_path(name: str, call: Call, recorder: Recorder) -> Value | None:
 
 
 def _path_method(path: Text, name: str, call: Call, recorder: Recorder) -> Value | None:
-    pattern = call.argument("0,pattern") or UNKNOWN
+    pattern = call.argument("0,pattern")
     match name:
         case "glob" | "rglob" | "iterdir":
             below = f"{STAR * 2}/" if name == "rglob" else ""
-            wanted = [STAR] if name == "iterdir" else list(map(marks.wild, texts(pattern)))
+            wanted = [STAR] if name == "iterdir" else list(map(marks.wild, pattern.options))
             wanted += [f".{each}" for each in wanted if each.startswith(STAR) and "/" not in each]
             found = [combine([path, text(below + each)], join, path=True) for each in wanted]
             return Items(tuple(found))
@@ -209,19 +182,15 @@ def _path_method(path: Text, name: str, call: Call, recorder: Recorder) -> Value
             return combine([path], recorder.home, path=True)
         case "as_posix":
             return Text(path.options)
-        case "with_name":
-            return combine([path, pattern], lambda p, n: join(posixpath.dirname(p), n), path=True)
-        case "with_suffix":
-            return combine([path, pattern], lambda p, s: os.path.splitext(p)[0] + s, path=True)  # noqa: PTH122
         case "read_text" if any(map(sensitive.is_credential_file, path.options)):
             return text(SECRET)
     return None
 
 
-def _string_method(string: Text, name: str, call: Call, recorder: Recorder) -> Value | None:
+def _string_method(string: Text, name: str, call: Call) -> Value | None:
     exact = all(marks.is_known(one) and not marks.is_wild(one) for one in string.options)
-    literal = [texts(arg)[0] for arg in call.args if len(texts(arg)) == 1]
-    plain = len(literal) == len(call.args) and all(map(marks.is_known, literal))
+    literal = [arg.only for arg in call.args]
+    plain = len(literal) < 2 and all(map(marks.is_known, literal))
     match name:
         case "format":
             return _format(string, call)
@@ -229,11 +198,10 @@ def _string_method(string: Text, name: str, call: Call, recorder: Recorder) -> V
             parts = [string, *call.args[0].items]
             return combine(parts, lambda joint, *items: joint.join(items))
         case "split" if len(string.options) == 1 and plain and (exact or literal in ([], [" "])):
-            if len(literal) < 2 and literal != [""]:
-                return Items(
-                    tuple(map(text, string.options[0].split(literal[0] if literal else None)))
-                )
-        case "strip" | "lstrip" | "rstrip" if plain and len(literal) < 2:
+            if literal != [""]:
+                separator = literal[0] if literal else None
+                return Items(tuple(map(text, string.only.split(separator))))
+        case "strip" | "lstrip" | "rstrip" if plain:
             return combine([string], lambda one: getattr(one, name)(*literal))
         case "lower" | "upper" | "encode" | "decode":
             return combine([string], getattr(str, name) if name.endswith("er") else str)
@@ -246,8 +214,8 @@ def _dict_method(table: Table, name: str, call: Call) -> Value | None:
     values = [value for _, value in table.pairs]
     match name:
         case "get" | "pop" if call.args:
-            missing = call.argument("1") or UNKNOWN
-            return either([dict(table.pairs).get(key, missing) for key in texts(call.args[0])])
+            missing = call.argument("1")
+            return either([dict(table.pairs).get(key, missing) for key in call.args[0].options])
         case "keys":
             return Items((element(table),))
         case "values":
@@ -263,7 +231,7 @@ def _format(template: Text, call: Call) -> Text:
     def fill(found: re.Match[str]) -> Value:
         if found[1] is None:
             return text(found[0][0])
-        value = call.argument(found[1] or str(next(position, -1))) or UNKNOWN
+        value = call.argument(found[1] or str(next(position, -1)))
         return formatted(value, found[0][len(found[1]) + 1 : -1].removeprefix(":"))
 
     return _filled(template, _PLACEHOLDER, fill)
@@ -287,7 +255,3 @@ def _filled(template: Text, field: re.Pattern[str], fill: Callable[[re.Match[str
         parts += [text(source[position : found.start()]), fill(found)]
         position = found.end()
     return combine([*parts, text(source[position:])], lambda *words: "".join(words))
-
-
-def _tidy(path: str) -> str:
-    return str(PurePosixPath(path))

@@ -1,35 +1,21 @@
 """Walks Python statements in order, and into the notebook's own functions."""
 
-from __future__ import annotations
-
 import ast
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from . import calls, live, marks, mutation, pure
-from .evaluate import Evaluator, Frame
-from .model import Site
+from . import calls, live
+from .alternatives import either, element, some
+from .evaluate import Evaluator, Frame, truth_of
+from .marks import HOLE
 from .recorder import Recorder
-from .values import (
-    UNKNOWN,
-    Call,
-    Function,
-    Items,
-    Object,
-    Ref,
-    Table,
-    Text,
-    Value,
-    either,
-    name_of,
-    shuffled,
-    some,
-    texts,
-)
+from .values import UNKNOWN, Call, Function, Items, Object, Ref, Table, Text, Value, name_of
 
 _STEPS, _SPARE_STEPS, _DEEPEST = 20_000, 100, 12
 _GUARDS = {f"{m}.{name}" for m in ("hitl", "hitl_jupyter") for name in ("guard", "confirm")}
 _APPROVAL = Ref("hitl approval")
+_JUMPS = ast.Return | ast.Raise | ast.Continue | ast.Break
 
 
 class TooLong(Exception):
@@ -37,38 +23,24 @@ class TooLong(Exception):
 
 
 class Walker(Evaluator):
-    """`magic` handles a method of IPython's shell; `source` scans a string of Python."""
+    """`magic` handles a call to a method of IPython's shell."""
 
     magic: Callable[[str, Call, ast.AST], None]
-    source: Callable[[str, Site], None]
 
     def __init__(self, recorder: Recorder, namespace: Mapping[str, object] | None) -> None:
         super().__init__(recorder, namespace)
         self.steps = 0
         self.stack: list[Function] = []
 
-    def site(self, first: int, last: int) -> Site:
-        """For lines of the frame, from 1."""
-        frame = self.frame
-        while 0 < last < len(frame.lines) and frame.lines[last - 1].endswith("\\"):
-            last += 1
-        code = "\n".join(frame.lines[first - 1 : last])
-        site = frame.caller or Site(first + frame.offset, last + frame.offset, code)
-        guarded, conditional = site.guarded or self.guarded, site.conditional or self.conditional
-        return replace(site, code=code, guarded=guarded, conditional=conditional)
-
-    def site_of(self, node: ast.AST) -> Site:
-        return self.site(getattr(node, "lineno", 1), getattr(node, "end_lineno", 1))
-
     def run(self, body: Sequence[ast.stmt]) -> Value:
         """The value of a last expression."""
-        value: Value | None = None
+        value: Value = UNKNOWN
         for statement in body:
             self.steps += 1
             if self.steps > _STEPS:
                 raise TooLong
             value = self._statement(statement)
-        return value or UNKNOWN
+        return value
 
     def attempt(self, statement: ast.stmt) -> Value:
         """For a cell's own statement: a failure is a finding, and the next one is still read."""
@@ -90,7 +62,7 @@ class Walker(Evaluator):
         else:
             self.recorder.give_up(self.site(line, line), "failed", type(error).__name__)
 
-    def _statement(self, node: ast.stmt) -> Value | None:
+    def _statement(self, node: ast.stmt) -> Value:
         scope = self.frame.scope
         match node:
             case ast.Expr(inner):
@@ -117,28 +89,23 @@ class Walker(Evaluator):
                 scope[node.name] = self._class(node)
             case ast.Return(inner) if inner is not None:
                 self.frame.returns.append(self.value(inner))
-            case ast.Delete(targets):
-                for each in targets:
-                    if isinstance(each, ast.Subscript):
-                        self.bind(each, UNKNOWN)
             case ast.Global(shared):
                 self.frame.shared.update(shared)
+            case ast.While(test) if truth_of(test) is False:
+                self.run(node.orelse)
             case ast.While():
-                self._unsettle(node.body)
-                self._children(node)
+                with self.perhaps():
+                    self._children(node)
             case ast.If():
                 self._if(node)
             case ast.For() | ast.AsyncFor():
-                item = pure.element(self.value(node.iter))
-                self._unsettle(node.body)
-                skips = any(_leaves(each) for each in node.body if isinstance(each, ast.If))
-                self.bind(node.target, some(item) if skips else item)
+                self.bind(node.target, element(self.value(node.iter)))
                 self.run([*node.body, *node.orelse])
             case ast.With() | ast.AsyncWith():
                 self._with(node)
             case _:
                 self._children(node)
-        return None
+        return UNKNOWN
 
     def _children(self, node: ast.AST) -> None:
         for child in ast.iter_child_nodes(node):
@@ -149,19 +116,16 @@ class Walker(Evaluator):
             elif isinstance(child, ast.ExceptHandler | ast.match_case):
                 self._branches([child.body, []])
 
-    def _unsettle(self, body: list[ast.stmt]) -> None:
-        """A loop is read once, so what it changes has other values on later turns."""
-        for node in (each for statement in body for each in ast.walk(statement)):
-            stored = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-            if stored and isinstance(node, ast.Name) and isinstance(now := self.value(node), Text):
-                self.bind(node, either([now, UNKNOWN]))
-
     def _if(self, node: ast.If) -> None:
         negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
         test = node.test.operand if isinstance(node.test, ast.UnaryOp) else node.test
-        # Both branches count even under a flag such as dry_run: a wrong guess would miss a delete.
         approved = self.value(test) == _APPROVAL
+        if (truth := truth_of(node.test)) is not None:
+            self.run(node.body if truth else node.orelse)
+            return
+        # Both branches count even under a flag such as dry_run: a wrong guess would miss a delete.
         self._branches([node.body, node.orelse], int(negated) if approved else None)
+        self.conditional |= any(isinstance(each, _JUMPS) for each in (*node.body, *node.orelse))
 
     def _branches(self, bodies: list[list[ast.stmt]], approved: int | None = None) -> None:
         """After them, a name may have what any of them gave it."""
@@ -187,9 +151,8 @@ class Walker(Evaluator):
         guarded, folder, moves = self.guarded, self.recorder.folder, False
         for item in node.items:
             value = self.value(item.context_expr)
-            if isinstance(value, Call) and value.callee == Ref("contextlib.chdir"):
-                moves = True
-                calls.change_folder(self.recorder, value)
+            if value == Ref("contextlib.chdir()"):
+                moves, self.recorder.folder = True, HOLE
             self.guarded |= value == _APPROVAL
             if item.optional_vars is not None:
                 self.bind(item.optional_vars, value)
@@ -225,27 +188,29 @@ class Walker(Evaluator):
                 scope = self.globals if name in self.frame.shared else self.frame.scope
                 scope[name] = Ref(name) if value == UNKNOWN else value
             case ast.Tuple(parts) | ast.List(parts):
-                matched = isinstance(value, Items) and len(value.items) == len(parts)
+                items = value.items if isinstance(value, Items) else ()
                 for index, part in enumerate(parts):
-                    item = value.items[index] if matched and isinstance(value, Items) else UNKNOWN
-                    self.bind(part, item)
+                    self.bind(part, items[index] if len(items) == len(parts) else UNKNOWN)
             case ast.Starred(inner):
                 self.bind(inner, UNKNOWN)
             case ast.Attribute(inner, name):
                 if isinstance(owner := self.value(inner), Object):
                     owner.attributes[name] = value
             case ast.Subscript(inner, key):
-                owner, names = self.value(inner), texts(self.value(key))
+                owner, names = self.value(inner), self.value(key).options
                 if owner == Ref("os.environ"):
-                    one = texts(value)[0] if len(texts(value)) == 1 else marks.HOLE
-                    self.recorder.environment.update(dict.fromkeys(names, one))
+                    self.recorder.environment.update(dict.fromkeys(names, value.only))
                 elif isinstance(owner, Table):
-                    pairs = dict(owner.pairs) | dict.fromkeys(names, value)
-                    mutation.change(self, inner, owner, Table(tuple(pairs.items())))
+                    entries = dict(owner.pairs) | dict.fromkeys(names, value)
+                    self._change(inner, Table.of(entries))
                 elif isinstance(owner, Items):
-                    mutation.change(
-                        self, inner, owner, some(shuffled(Items((*owner.items, value))))
-                    )
+                    self._change(inner, Items((*owner.items, value)))
+
+    def _change(self, place: ast.expr, value: Value) -> None:
+        """A list or dict is changed in place. Other names for it keep the old value."""
+        if isinstance(place, ast.Name) and place.id not in self.frame.scope:
+            self.frame.shared.add(place.id)
+        self.bind(place, value)
 
     def call(self, node: ast.Call) -> Value:
         receiver = None
@@ -260,14 +225,17 @@ class Walker(Evaluator):
         keywords: dict[str, Value] = {}
         for keyword in node.keywords:
             value = self.value(keyword.value)
-            spread = value.pairs if isinstance(value, Table) else ()
-            keywords.update([(keyword.arg, value)] if keyword.arg else spread)
+            keywords.update([(keyword.arg, value)] if keyword.arg else value.pairs)
         call = Call(callee, args, keywords, receiver)
         if isinstance(node.func, ast.Attribute) and isinstance(receiver, Items):
-            return mutation.list_method(self, node.func, receiver, args)
-        result = self.invoke(call, node)
-        mutation.note(self, node, call)
-        return result
+            if args and node.func.attr in ("append", "add", "insert", "extend", "update"):
+                added = element(args[-1]) if node.func.attr in ("extend", "update") else args[-1]
+                self._change(node.func.value, Items((*receiver.items, added)))
+            return receiver if node.func.attr == "copy" else some(element(receiver))
+        if isinstance(node.func, ast.Attribute) and name_of(callee) == "dict().update":
+            self._change(node.func.value, either([receiver or UNKNOWN, UNKNOWN]))
+        with self.handed_over(_runs_later(node, callee)):
+            return self.invoke(call, node)
 
     def _inherited(self, method: Function, name: str) -> Value | None:
         if not method.bound or name != method.name:
@@ -294,7 +262,7 @@ class Walker(Evaluator):
         if name in _GUARDS:
             return _APPROVAL
         if name == "getattr" and len(call.args) > 1 and isinstance(call.args[1], Text):
-            return self.attribute(call.args[0], (*call.args[1].options, "?")[0])
+            return self.attribute(call.args[0], call.args[1].options[0])
         if name.startswith(("get_ipython().", "IPython.get_ipython().")):
             self.magic(name.rpartition(".")[2], call, node)
             return UNKNOWN
@@ -305,7 +273,7 @@ class Walker(Evaluator):
             return UNKNOWN
         if len(self.stack) > _DEEPEST:
             raise TooLong
-        caller, outer = self.site_of(node), self.frame
+        caller, outer, conditional = self.site_of(node), self.frame, self.conditional
         if not caller.via:
             caller = replace(caller, via=function.name, call=caller.code)
         self.frame = frame = Frame(function.lines, dict(function.closure), caller=caller)
@@ -318,7 +286,7 @@ class Walker(Evaluator):
             else:
                 frame.returns.append(self.value(body))
         finally:
-            self.frame = outer
+            self.frame, self.conditional = outer, conditional
             self.stack.pop()
         return either(frame.returns)
 
@@ -339,8 +307,13 @@ class Walker(Evaluator):
         if signature.vararg:
             scope[signature.vararg.arg] = Items(tuple(args[len(names) :]))
         if signature.kwarg:
-            scope[signature.kwarg.arg] = Table(tuple(given.items()))
+            scope[signature.kwarg.arg] = Table.of(given)
 
 
-def _leaves(branch: ast.If) -> bool:
-    return any(isinstance(each, ast.Continue | ast.Break) for each in branch.body)
+def _runs_later(node: ast.Call, callee: Value) -> bool:
+    """As a coroutine may, or a job for joblib, Dask or Ray."""
+    definition = callee.node if isinstance(callee, Function) else None
+    wrappers = [*getattr(definition, "decorator_list", ())]
+    wrappers += [node.func.func] if isinstance(node.func, ast.Call) else []
+    is_job = any(re.search("delayed|remote|task", ast.unparse(each)) for each in wrappers)
+    return is_job or isinstance(definition, ast.AsyncFunctionDef)

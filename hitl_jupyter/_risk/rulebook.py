@@ -4,26 +4,36 @@ import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from . import catalog
 from .model import Rule
 from .patterns import CallPattern, CommandPattern, fits
 
-P = TypeVar("P")
+P = TypeVar("P", bound=CallPattern | CommandPattern)
+_BUILT_IN = (catalog.HARMLESS, *catalog.RULES)
 
 
 class _Index(Generic[P]):
     """Patterns by the last part of the name that they match, in the order given."""
 
-    def __init__(self, entries: Iterable[tuple[str, Rule, P]]) -> None:
+    def __init__(self, entries: Iterable[tuple[Rule, P]]) -> None:
         self._by_end: dict[str, list[tuple[int, str, Rule, P]]] = defaultdict(list)
-        for order, (names, rule, pattern) in enumerate(entries):
-            for name in names.split("|"):
+        for order, (rule, pattern) in enumerate(entries):
+            for name in pattern.names.split("|"):
                 end = name.rpartition(".")[2]
                 key = "*" if re.search(r"[*?[]", end) else end
                 self._by_end[key].append((order, name, rule, pattern))
         self.find = functools.lru_cache(maxsize=4096)(self._find)
+
+    def match(self, name: str, given: Any) -> list[tuple[Rule, P]]:
+        """The patterns that hold for `given`, which is a call or a command's arguments."""
+        first: dict[Rule | None, tuple[Rule, P]] = {}
+        for rule, pattern in self.find(name):
+            if pattern.holds(given):
+                # Our rules give one match and each of the user's another, so none hides the rest.
+                first.setdefault(None if rule in _BUILT_IN else rule, (rule, pattern))
+        return [match for match in first.values() if match[0] is not catalog.HARMLESS]
 
     def _find(self, name: str) -> list[tuple[Rule, P]]:
         end = name.rpartition(".")[2]
@@ -37,29 +47,15 @@ def _is(name: str, end: str, wanted: str) -> bool:
 
 
 class Rulebook:
-    def __init__(self, extra: Iterable[Rule] = (), silenced: Iterable[str] = ()) -> None:
-        extra = tuple(extra)
-        self.silenced = frozenset(silenced)
-        self._rules = {rule.id: rule for rule in (*extra, *catalog.RULES)}
-        # A user's rules are matched apart from ours, so that neither can hide the other's finding.
-        groups = [(*catalog.HARMLESS, *catalog.RULES), *((rule,) for rule in extra)]
-        self.calls = [
-            _Index((p.names, r, p) for r in rules for p in map(CallPattern.read, r.calls))
-            for rules in groups
-        ]
-        self.commands = [
-            _Index((p.programs, r, p) for r in rules for p in map(CommandPattern.read, r.commands))
-            for rules in groups
-        ]
-
-    def __getitem__(self, name: str) -> Rule:
-        return self._rules[name]
-
-    @property
-    def ids(self) -> list[str]:
-        return list(self._rules)
+    def __init__(
+        self, extra: tuple[Rule, ...] = (), silenced: frozenset[str] = frozenset()
+    ) -> None:
+        self.silenced = silenced
+        self.by_id = {rule.id: rule for rule in (*extra, *catalog.RULES)}
+        self.ids = list(self.by_id)
+        rules = (*_BUILT_IN, *extra)
+        self.calls = _Index((r, CallPattern.read(text)) for r in rules for text in r.calls)
+        self.commands = _Index((r, CommandPattern.read(text)) for r in rules for text in r.commands)
 
 
-@functools.lru_cache(maxsize=8)
-def rulebook(extra: tuple[Rule, ...] = (), silenced: frozenset[str] = frozenset()) -> Rulebook:
-    return Rulebook(extra, silenced)
+rulebook = functools.lru_cache(maxsize=8)(Rulebook)

@@ -1,17 +1,14 @@
 """Scans cells in order, with IPython's own syntax: `!`, magics and aliases."""
 
-from __future__ import annotations
-
 import ast
 import re
 import textwrap
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from . import calls, marks, sensitive, sql
-from .commands import SHELLS
+from . import calls, live, marks, sensitive, sql
+from .commands import SHELLS, WINDOWS_SHELLS, from_windows
 from .evaluate import Frame
 from .expansion import expand
 from .marks import HOLE
@@ -21,7 +18,7 @@ from .python import Walker
 from .recorder import Recorder
 from .rulebook import Rulebook
 from .shell import Shell
-from .values import UNKNOWN, Call, Value, texts
+from .values import UNKNOWN, Call, Value
 
 _CELL_MAGIC = re.compile(r"\s*%%(\S+)[ \t]*(.*)")
 # Datalab ran a cell magic that was written with one percent sign.
@@ -29,7 +26,8 @@ _DATALAB = re.compile(r"\s*%(bash|sh|writefile|sql(?=\s*$))(?:\s+(.*))?")
 _COMMANDS = ("rm", "rmdir", "mv", "cp", "cat", "pip", "conda", "mamba", "micromamba", "uv")
 _AUTOMAGIC = re.compile(rf"({'|'.join(_COMMANDS)}|cd|env)(?:$|[ \t]+(?![=(,]|[-+*/]=))")
 _SQL = "*sql*|bigquery|bq"
-_RUN_PYTHON = ("time", "timeit", "prun", "capture", "debug", "memit", "px", "pyspark", "spark")
+_IN_THE_KERNEL = ("hitl", "time", "timeit", "prun", "capture", "debug")
+_RUN_PYTHON = (*_IN_THE_KERNEL[1:], "memit", "px", "pyspark", "spark")
 _NOT_CODE = ("html", "markdown", "latex", "svg", "javascript", "js", "raw", "md")
 
 
@@ -45,7 +43,8 @@ class Scanner:
     def scan(self, source: str, first_line: int = 1, start: int = 1) -> Report:
         """Statements that end above the line `start` have run already, and are passed over."""
         walker, self._start = self._walker, start
-        walker.steps, walker.guarded, walker.conditional = 0, False, False
+        walker.steps = 0
+        walker.guarded = walker.conditional = walker.elsewhere = False
         lines = source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         walker.frame = Frame(lines, walker.globals, first_line - 1)
         try:
@@ -53,6 +52,29 @@ class Scanner:
         except Exception as error:
             walker.give_up(1, error)
         return self._recorder.take()
+
+    def command(
+        self,
+        script: str,
+        site: Site,
+        folder: str,
+        environment: Mapping[str, str],
+        *,
+        stdin: str | None = None,
+        captured: bool = False,
+    ) -> Report:
+        """A shell command that is about to run, so that nothing in it is left to expand."""
+        walker, recorder = self._walker, self._recorder
+        recorder.folder, recorder.environment = folder, dict(environment)
+        walker.frame = Frame([script], walker.globals, caller=site)
+        try:
+            if stdin is None:
+                calls.run_shell(walker, script, replace(site, code=script), captured=captured)
+            else:
+                self._embedded(f"%%script {script}\n{stdin}", site)
+        except Exception as error:
+            walker.give_up(1, error)
+        return recorder.take()
 
     def _cell(self, start: int) -> None:
         """From this line of the frame on, counting from 0."""
@@ -80,7 +102,7 @@ class Scanner:
             line = min(max(getattr(error, "lineno", None) or 1, skipped + 1), count)
             reason = getattr(error, "msg", None) or str(error)
             self._recorder.problem(walker.site(line, line).first, reason)
-            self._salvage(source, skipped)
+            self._run_readable_lines(source, skipped)
             return
         if walker.frame.caller is not None:
             walker.run(tree.body)
@@ -104,22 +126,18 @@ class Scanner:
         # The kernel knows more: its magics and aliases without a %, and extensions' syntax.
         return _parse(shell.transform_cell(source), skipped)
 
-    def _salvage(self, source: str, skipped: int) -> None:
+    def _run_readable_lines(self, source: str, skipped: int) -> None:
         """One bad line, or Python 2's print, need not hide the lines that can be read alone."""
         for index, line in enumerate(source.split("\n")[:2000]):
-            try:
-                tree = _parse(line.strip(), skipped + index)
-            except (SyntaxError, ValueError):
-                continue
-            self._walker.run(tree.body)
+            if tree := _readable(line.strip(), skipped + index):
+                self._walker.run(tree.body)
 
     def _embedded(self, source: str, site: Site) -> None:
         """Code in a string, all of which happens at one site."""
         walker, outer = self._walker, self._walker.frame
         caller = replace(site, call=site.call or site.code)
-        walker.frame = Frame(
-            source.replace(HOLE, "_").split("\n"), dict(outer.scope), caller=caller
-        )
+        lines = source.replace(HOLE, "_").split("\n")
+        walker.frame = Frame(lines, dict(outer.scope), caller=caller)
         try:
             self._cell(0)
         finally:
@@ -130,7 +148,7 @@ class Scanner:
         body, header = "\n".join(walker.frame.lines[index + 1 :]), walker.site(index + 1, index + 1)
 
         def site_at(first: int, last: int) -> Site:
-            return walker.site(index + 2 + first, index + 2 + last)
+            return walker.audited(walker.site(index + 2 + first, index + 2 + last))
 
         words = line.split()
         if name == "script":
@@ -139,12 +157,13 @@ class Scanner:
                 return
         if fits(name, SHELLS):
             Shell(recorder, self._embedded).script(body, site_at)
+        elif fits(name.removesuffix(".exe"), WINDOWS_SHELLS):
+            Shell(recorder, self._embedded).script(from_windows(body), site_at)
         elif name in ("sx", "system", "!", "shell"):
             scripts, site = expand(walker, body, header)
-            for script in scripts:
-                Shell(recorder, self._embedded).script(
-                    script, lambda *lines: replace(site_at(*lines), notes=site.notes)
-                )
+            for script in scripts.options:
+                whole = replace(site_at(0, body.count("\n")), notes=site.notes)
+                calls.run_shell(walker, script, whole)
         elif fits(name, _SQL):
             self._connection(line, header)
             sql.scan(line, recorder, lambda *lines: header)
@@ -153,12 +172,13 @@ class Scanner:
             self._writefile(line, body, header)
         elif name not in _NOT_CODE:
             walker.guarded |= name == "hitl"
-            if name in (*_RUN_PYTHON, "hitl") or name.startswith("python") or _is_python(body):
+            walker.elsewhere |= name not in _IN_THE_KERNEL
+            if name in (*_RUN_PYTHON, "hitl") or name.startswith("python") or _readable(body):
                 self._cell(index + 1)
 
     def _writefile(self, line: str, body: str, site: Site) -> None:
         lines, site = expand(self._walker, line, site)
-        for words in (each.split() for each in lines):
+        for words in (each.split() for each in lines.options):
             if words and not {"-a", "--append"} & {*words}:
                 path = self._recorder.home(" ".join(words).strip("\"'"))
                 self._recorder.report("overwrite-file", site, [path], content=body)
@@ -169,9 +189,9 @@ class Scanner:
 
     def _shell_method(self, method: str, call: Call, node: ast.AST) -> None:
         site = self._walker.site_of(node)
-        first, second, third = ((*texts(call.argument(str(i))), "")[0] for i in range(3))
+        first, second, third = (call.argument(str(i)).options[0] for i in range(3))
         if method in ("system", "getoutput", "system_raw", "system_piped"):
-            for line in texts(call.argument("0")):
+            for line in call.argument("0").options:
                 self._system(line, site, captured=method == "getoutput")
         elif method == "run_line_magic":
             self._line_magic(first, second, site)
@@ -183,8 +203,8 @@ class Scanner:
             self._embedded(first, site)
 
     def _system(self, line: str, site: Site, *, captured: bool = False) -> None:
-        scripts, site = expand(self._walker, line, site)
-        for script in scripts:
+        scripts, site = expand(self._walker, line, self._walker.audited(site))
+        for script in scripts.options:
             calls.run_shell(self._walker, script, site, captured=captured)
 
     def _line_magic(self, name: str, line: str, site: Site) -> None:
@@ -197,14 +217,14 @@ class Scanner:
             self._embedded(re.sub(r"^(?:-[nrpsl] ?\w+\s+|--?[\w-]+\s+)*", "", line), site)
         elif fits(name, _SQL):
             self._connection(line, site)
-            for statement in expand(self._walker, line, site)[0]:
+            for statement in expand(self._walker, line, site)[0].options:
                 statement = re.sub(r"^\s*(?:\S+://\S+|\w+\s*<<)", "", statement)
                 sql.scan(statement, recorder, lambda *lines: site)
         elif name in ("cd", "pushd", "popd"):
-            folders = expand(self._walker, re.sub(r"^-q\s+", "", line), site)[0]
-            known = len(folders) == 1 and name != "popd" and not line.startswith("-")
-            given = recorder.home(folders[0].strip("\"' ") or "~") if known else HOLE
-            recorder.folder = recorder.path(given)
+            folder = expand(self._walker, re.sub(r"^-q\s+", "", line), site)[0].only
+            known = name != "popd" and not line.startswith("-")
+            given = recorder.home(folder.strip("\"' ") or "~") if known else HOLE
+            recorder.change_folder(given)
         elif name in ("env", "set_env"):
             self._environment(line, site)
         elif name == "dotenv":
@@ -215,22 +235,19 @@ class Scanner:
         if not name or sensitive.is_secret_setting(name):  # %env echoes what it sets
             self._recorder.report("expose-secret", site)
         elif value:
-            values = expand(self._walker, value[0], site)[0]
-            known = len(values) == 1 and marks.is_known(values[0])
-            self._recorder.environment[name] = values[0] if known else HOLE
+            given = expand(self._walker, value[0], site)[0].only
+            self._recorder.environment[name] = given if marks.is_known(given) else HOLE
 
 
-def _is_python(source: str) -> bool:
+def _readable(source: str, skipped: int = 0) -> ast.Module | None:
     try:
-        _parse(source, 0)
+        return _parse(source, skipped)
     except (SyntaxError, ValueError):
-        return False
-    return True
+        return None
 
 
 def _parse(source: str, skipped: int) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the kernel will give them once
+    with live.parsing():
         try:
             return ast.parse("\n" * skipped + source)
         except SyntaxError:
@@ -242,16 +259,14 @@ def _translated(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager, leading_indent
 
     manager: Any = TransformerManager()
-    lines = [f"{line}\n" for line in textwrap.dedent(source).split("\n")]
-    lines = leading_indent(lines)
+    lines = leading_indent([f"{line}\n" for line in textwrap.dedent(source).split("\n")])
     for transform in manager.cleanup_transforms[2:]:  # pasted prompts
         lines = transform(lines)
     for _ in range(len(lines) + 1):
         changed, after = manager.do_one_token_transform(lines)
         if not changed:
             break
-        at = next(
-            (i for i, pair in enumerate(zip(lines, after, strict=False)) if len({*pair}) > 1), 0
-        )
+        pairs = enumerate(zip(lines, after, strict=False))
+        at = next((index for index, (old, new) in pairs if old != new), 0)
         lines = [*after[: at + 1], *["\n"] * (len(lines) - len(after)), *after[at + 1 :]]
     return "".join(lines)

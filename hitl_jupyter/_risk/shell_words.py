@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from . import marks
-from .marks import HOLE, TEMP
+from .marks import CLASS, HOLE, STAR, TEMP
 from .recorder import Recorder
 from .values import MOST
 
@@ -19,6 +19,8 @@ _GAP, _OPEN, _CLOSE, _COMMA = "\ue010", "\ue011", "\ue012", "\ue013"  # unquoted
 _UNQUOTED = str.maketrans("{},", _OPEN + _CLOSE + _COMMA)
 _LITERAL = str.maketrans(_OPEN + _CLOSE + _COMMA + _GAP, "{}, ")
 _BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*{_COMMA}[^{_OPEN}{_CLOSE}]*){_CLOSE}")
+_RANGE = re.compile(rf"{_OPEN}-?\w+\.\.[\w.-]+{_CLOSE}")  # as {a..c} or {0..9..3}
+_NAMED_CLASS = re.compile(rf"{CLASS}[!^]?{CLASS}:\w+:\]\]")
 _PARAMETER = re.compile(r"\$\{?([A-Za-z_]\w*)(?:\[[@*]\])?(?:(:?[-=?])([^$`}]*))?\}?")
 
 
@@ -32,13 +34,40 @@ class Words:
         self.variables: dict[str, list[str]] = {}  # each with the values that it may have
         self.unset: list[str] = []  # names that have expanded to nothing
         self.sourced = False  # a script was read in, so any variable may be set
+        self.options: set[str] = set()  # from shopt
+
+    def assign(self, node: Node) -> None:
+        name, value = source_of(node.child_by_field_name("name")), node.child_by_field_name("value")
+        values = self.whole(value)
+        if any(child.type == "+=" for child in node.children):
+            old, is_array = self._parameter(f"${name}"), value and value.type == "array"
+            values = [*old, *values] if is_array else _product([old, values])
+        self.variables[name] = values
+
+    def merge(self, scopes: list[dict[str, list[str]]]) -> None:
+        """A variable may have what any of them gives it."""
+        self.variables = {}
+        for name in {name for scope in scopes for name in scope}:
+            outer = [self._recorder.variable(name) or HOLE]
+            values = list(dict.fromkeys(v for scope in scopes for v in scope.get(name, outer)))
+            self.variables[name] = _product([values])
 
     def fields(self, node: Node) -> list[str]:
         """The arguments that a word becomes."""
         words = [word for option in self._expand(node, quoted=False) for word in _braces(option)]
         quoted = any(quote in source_of(node) for quote in "\"'")
         fields = [part for word in words for part in word.split(_GAP) if part or quoted]
-        return [part.translate(_LITERAL) for part in fields]
+        return [each.translate(_LITERAL) for part in fields for each in self._patterns(part)]
+
+    def _patterns(self, word: str) -> list[str]:
+        """In the globs of `marks`, which are Python's. They may match more than bash's do."""
+        word = _NAMED_CLASS.sub(marks.ONE, word).replace(f"{CLASS}^", f"{CLASS}!")
+        word = _RANGE.sub(STAR + marks.SOME, word)
+        if "nocaseglob" in self.options and marks.is_wild(word):
+            return [word, HOLE]
+        folder, slash, name = word.rpartition("/")
+        is_hidden_too = "dotglob" in self.options and name.startswith(STAR)
+        return [word, f"{folder}{slash}.{name}"] if is_hidden_too else [word]
 
     def whole(self, node: Node | None) -> list[str]:
         """What a word may be where it is not split, as in an assignment."""

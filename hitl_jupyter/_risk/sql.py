@@ -7,7 +7,7 @@ from .marks import HOLE, SOME
 from .model import Site
 from .recorder import Recorder
 
-# Spares most strings the cost of the lexer.
+# A quick test first, so that most strings never reach the slow lexer.
 _VERBS = re.compile(
     r"(?i)\b(?:drop|truncate|delete|update|merge|replace|overwrite|grant|revoke|alter)\b"
 )

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import fnmatch
 import hashlib
+import math
 import os
 import stat
+import sys
 import time
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,7 +17,7 @@ from . import marks
 
 _SECONDS, _ENTRIES = 0.4, 100_000
 # Asking writes the log, and Jupyter saves the notebook meanwhile. Neither is a change of target.
-_RESTLESS = (".hitl", ".ipynb_checkpoints")
+_IGNORED = (".hitl", ".ipynb_checkpoints")
 
 
 class Budget:
@@ -24,6 +26,10 @@ class Budget:
     def __init__(self, seconds: float = _SECONDS, entries: int = _ENTRIES) -> None:
         self._end, self._left = time.monotonic() + seconds, entries
         self.is_spent = False
+
+    @classmethod
+    def endless(cls) -> Budget:
+        return cls(math.inf, sys.maxsize)
 
     def take(self) -> bool:
         self._left -= 1
@@ -35,7 +41,10 @@ class Budget:
 class Survey:
     """What some patterns name now."""
 
+    patterns: list[str] = field(default_factory=list)  # those that could be resolved
+    follow: bool = False
     paths: list[str] = field(default_factory=list)  # those that exist
+    inodes: dict[str, int] = field(default_factory=dict)  # of them, and of all that they hold
     cut: dict[str, str] = field(default_factory=dict)  # patterns not listed in time: their folders
     missing: list[str] = field(default_factory=list)
     unresolved: list[str] = field(default_factory=list)
@@ -46,7 +55,7 @@ class Survey:
     newest: float | None = None
     partial: bool = False  # the figures are lower bounds
     _digest: int = 0  # of every file, in any order
-    _roots: int = 0  # of what was named outright, for when not every file could be seen
+    _roots: int = 0  # of the patterns' literal roots, for when not every file could be seen
 
     def is_same(self, other: Survey) -> bool:
         if self.partial or other.partial:
@@ -55,39 +64,64 @@ class Survey:
 
     def _count(self, path: str, status: os.stat_result) -> None:
         is_folder, changed = stat.S_ISDIR(status.st_mode), status.st_mtime
+        self.inodes[path] = status.st_ino
         if not is_folder:
             self.files += 1
             self.size += status.st_size
             self.oldest = changed if self.oldest is None else min(self.oldest, changed)
             self.newest = changed if self.newest is None else max(self.newest, changed)
-        if not any(f"/{name}/" in f"{path}/" for name in _RESTLESS):
-            steady = is_folder or path.endswith(".ipynb")
-            self._digest ^= _hash(path, *(() if steady else (status.st_size, status.st_mtime_ns)))
+        if not any(f"/{name}/" in f"{path}/" for name in _IGNORED):
+            ignore_edits = is_folder or path.endswith(".ipynb")
+            state = () if ignore_edits else (status.st_size, status.st_mtime_ns)
+            self._digest ^= _hash(path, *state)
 
 
 def survey(patterns: Iterable[str], budget: Budget, *, follow: bool = False) -> Survey:
     """With `follow`, a link stands for what it points at, as it does for a write."""
-    result, seen = Survey(), set[str]()
+    result = Survey(follow=follow)
     for pattern in sorted({each.replace(marks.SOME, "") for each in patterns}):
-        if not marks.is_known(pattern) or not os.path.isabs(pattern):  # noqa: PTH117
+        if not marks.is_resolved(pattern):
             result.unresolved.append(marks.shown(pattern))
             continue
-        result._roots ^= _anchor(pattern)
+        result.patterns.append(pattern)
+        result._roots ^= _state_of_root(pattern)
         found = False
-        for match in matches(pattern, budget):
+        for path in named_by(pattern, budget, follow=follow):
             found = True
-            # A final slash takes rm through a link.
-            through = follow or match.endswith("/")
-            path = os.path.realpath(match) if through else _physical(match)
-            if path not in seen:
-                _measure(path, result, seen, budget)
+            if path not in result.inodes:
+                _measure(path, result, budget)
         if budget.is_spent and marks.is_wild(pattern):
-            result.cut[marks.shown(pattern)] = os.path.realpath(_named_outright(pattern))
+            result.cut[marks.shown(pattern)] = os.path.realpath(marks.literal_root(pattern))
         elif not found:
             result.missing.append(marks.shown(pattern))
     result.partial |= budget.is_spent
     result.paths.sort()
     return result
+
+
+def named_by(pattern: str, budget: Budget, *, follow: bool) -> Iterator[str]:
+    """The matches, by their real paths. A final slash takes rm through a link."""
+    for match in matches(pattern, budget):
+        yield os.path.realpath(match) if follow or match.endswith("/") else physical(match)
+
+
+def walk(path: str, budget: Budget) -> Iterator[tuple[str, os.stat_result]]:
+    """The path and all that it holds. Links are not followed."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return
+    yield path, status
+    folders = [path] if stat.S_ISDIR(status.st_mode) else []
+    while folders and not budget.is_spent:
+        for entry in _entries(folders.pop(), budget):
+            try:
+                status = entry.stat(follow_symlinks=False)
+            except OSError:
+                continue
+            yield entry.path, status
+            if stat.S_ISDIR(status.st_mode):
+                folders.append(entry.path)
 
 
 def lies_within(path: str, folders: Container[str]) -> bool:
@@ -131,52 +165,29 @@ def _entries(folder: str, budget: Budget) -> Iterator[os.DirEntry[str]]:
         return
 
 
-def _measure(path: str, result: Survey, seen: set[str], budget: Budget) -> None:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return
-    seen.add(path)
-    result.paths.append(path + "/" * (stat.S_ISDIR(status.st_mode) and path != "/"))
-    if stat.S_ISLNK(status.st_mode):
-        result.links[path] = os.path.realpath(path)
-    result._count(path, status)
-    folders = [path] if stat.S_ISDIR(status.st_mode) else []
-    while folders and not budget.is_spent:
-        folder = folders.pop()
-        result.partial |= not os.access(folder, os.R_OK | os.X_OK)
-        for entry in _entries(folder, budget):
-            if entry.path in seen:
-                continue
-            seen.add(entry.path)
-            try:
-                status = entry.stat(follow_symlinks=False)
-            except OSError:
-                continue
-            result._count(entry.path, status)
-            if stat.S_ISDIR(status.st_mode):
-                folders.append(entry.path)
+def _measure(top: str, result: Survey, budget: Budget) -> None:
+    for path, status in walk(top, budget):
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if path == top:
+            result.paths.append(path + "/" * (is_folder and path != "/"))
+            if stat.S_ISLNK(status.st_mode):
+                result.links[path] = os.path.realpath(path)
+        if path not in result.inodes:
+            result._count(path, status)
+        result.partial |= is_folder and not os.access(path, os.R_OK | os.X_OK)
 
 
-def _physical(path: str) -> str:
+def physical(path: str) -> str:
     """With links resolved in all but the last part, which is what gets removed."""
     folder, name = os.path.split(path)
-    if name in (".", ".."):
+    if name in ("", ".", ".."):
         return os.path.realpath(path)
-    return f"{os.path.realpath(folder).rstrip('/')}/{name}"
+    return os.path.join(os.path.realpath(folder), name)  # noqa: PTH118
 
 
-def _named_outright(pattern: str) -> Path:
-    path = Path(pattern)
-    while marks.is_wild(str(path)):
-        path = path.parent
-    return path
-
-
-def _anchor(pattern: str) -> int:
-    """The state of the deepest path that a pattern names outright."""
+def _state_of_root(pattern: str) -> int:
     try:
-        status = _named_outright(pattern).stat()
+        status = Path(marks.literal_root(pattern)).stat()
     except (OSError, ValueError):
         return _hash(pattern)
     return _hash(pattern, status.st_ino, status.st_mtime_ns)

@@ -1,4 +1,9 @@
-"""Sets one value in a settings file's text, and leaves the rest as its author wrote it."""
+"""Sets one value in a settings file's text, and leaves the rest as its author wrote it.
+
+It edits the text at the positions that the parser gives. Loading and dumping the file, even with
+ruamel.yaml's round trip, would drop some comments, move others, and respell values that we read as
+written: the phone number +15551234567 on an allowlist would lose its plus.
+"""
 
 import json
 import re
@@ -6,8 +11,9 @@ from collections.abc import Iterator
 
 import yaml
 
+from .._config.yaml_file import SHORT_KEYS, spelling
+
 Value = str | tuple[str, ...]
-_SHORT = {"transport": "transport.tier", "target": "target.id"}
 
 
 class Uneditable(Exception):
@@ -29,7 +35,8 @@ def with_value(text: str, key: str, value: Value) -> str:
 
 def _edit(text: str, key: str, written: str) -> str:
     section, _, name = key.partition(".")
-    entries = {path: (label, node) for path, label, node in _entries(_compose(text))}
+    root = yaml.compose(text, yaml.SafeLoader)
+    entries = {path: (label, node) for path, label, node in _entries(root)}
     if found := [entries[path] for path in entries if _is_leaf(path, entries[path][1], key)]:
         return _replace(text, *max(found, key=lambda pair: pair[0].start_mark.index), written)
     if section not in entries:
@@ -56,26 +63,22 @@ def _replace(text: str, label: yaml.Node, node: yaml.Node, written: str) -> str:
 
 
 def _is_leaf(path: str, node: yaml.Node, key: str) -> bool:
-    is_short = _SHORT.get(path) == key and isinstance(node, yaml.ScalarNode) and bool(node.value)
+    has_scalar = isinstance(node, yaml.ScalarNode) and bool(node.value)
+    is_short = has_scalar and SHORT_KEYS.get(path) == key
     return path == key or is_short
 
 
 def _last_leaf(node: yaml.Node) -> yaml.Node:
-    """A block's own end lies past the comments that introduce what follows it."""
-    for _ in range(10):  # an alias can hold itself
+    """Where a block really ends. Its own end mark lies after the comments that follow it."""
+    for _ in range(10):  # an alias can refer to itself
         if isinstance(node, yaml.CollectionNode) and not node.flow_style:
             node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
     return node
 
 
-def _compose(text: str) -> yaml.Node | None:
-    node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
-    return node
-
-
 def _entries(root: yaml.Node | None, at: str = "") -> Iterator[tuple[str, yaml.Node, yaml.Node]]:
     for label, node in root.value if isinstance(root, yaml.MappingNode) else ():
-        path = at + str(label.value).strip().lower().replace("-", "_")
+        path = at + spelling(label)
         yield path, label, node
         if not at:
             yield from _entries(node, f"{path}.")
@@ -83,12 +86,12 @@ def _entries(root: yaml.Node | None, at: str = "") -> Iterator[tuple[str, yaml.N
 
 def _values(text: str) -> dict[str, object]:
     values: dict[str, object] = {}
-    for path, _, node in _entries(_compose(text)):
+    for path, _, node in _entries(yaml.compose(text, yaml.SafeLoader)):
         if isinstance(node, yaml.SequenceNode):
             items = (item.value if isinstance(item, yaml.ScalarNode) else "" for item in node.value)
             values[path] = tuple(items)
         elif isinstance(node, yaml.ScalarNode) and node.value:
-            values[_SHORT.get(path, path)] = node.value
+            values[SHORT_KEYS.get(path, path)] = node.value
     return values
 
 

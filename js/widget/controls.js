@@ -1,17 +1,21 @@
 // The part of a dialog that takes the answer.
 
+import { drawContext } from "./context.js";
 import { badge, button, h, setText, uniqueId } from "./dom.js";
+import { changedFields, drawFields } from "./fields.js";
 
 /** @typedef {import("./types.js").Sheet} Sheet */
 /** @typedef {import("./types.js").Option} Option */
 /** @typedef {import("./types.js").Reply} Reply */
 /** @typedef {import("./drafts.js").Draft} Draft */
+/** @typedef {import("./types.js").Block} Block */
 
 const LONG_LIST = 8;
+const DIGIT_KEYS = 10;
 
-/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send */
-export function drawControls(sheet, draft, send) {
-  const [main, phrase] = [drawForm(sheet, draft, send), drawPhrase(sheet, draft, send)];
+/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send @param {Block[]} [context] */
+export function drawControls(sheet, draft, send, context = []) {
+  const [main, phrase] = [drawForm(sheet, draft, send, context), drawPhrase(sheet, draft, send)];
   const root = h("div", { class: "hitl-controls" }, main);
   root.addEventListener("keydown", submitOnEnter);
   /** @type {Element | null} Where the focus was in the first step. */
@@ -38,8 +42,8 @@ function form(attributes, submit) {
   return element;
 }
 
-/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send */
-function drawForm(sheet, draft, send) {
+/** @param {Sheet} sheet @param {Draft} draft @param {(reply: Reply) => void} send @param {Block[]} context */
+function drawForm(sheet, draft, send, context) {
   /** @param {number[] | undefined} picks @param {string} [text] */
   const answer = (picks, text) => {
     /** @type {Reply} */
@@ -47,17 +51,26 @@ function drawForm(sheet, draft, send) {
     if (picks?.some((index) => sheet.options[index].critical)) draft.set({ unproven: reply });
     else send(reply);
   };
+  const isForm = sheet.fields.length > 0;
   const main = form({ class: "hitl-form" }, () =>
-    answer(sheet.multiple ? ticked(sheet, draft) : undefined, field?.value),
+    answer(sheet.multiple ? ticked(sheet, draft) : undefined, isForm ? changedFields(sheet, draft) : field?.value),
   );
   const rows = sheet.options.map((option, index) =>
     sheet.multiple ? drawCheckbox(sheet, option, index) : drawButton(sheet, option, () => answer([index])),
   );
+  rows.forEach((row, index) => {
+    const preview = drawContext(context.filter((block) => block.option === index).map((block) => ({ ...block, title: "" })));
+    if (preview) row.append(preview);
+    // Only a denial can be given here.
+    if (sheet.awaited && index !== 1) row.hidden = true;
+  });
+  if (sheet.awaited) main.append(h("p", { class: "hitl-label" }, sheet.awaited));
+  if (isForm) main.append(drawFields(sheet, draft));
   if (rows.length) main.append(...drawList(sheet, draft, rows));
   if (sheet.multiple) main.append(drawTally(sheet, draft, rows));
 
   const field = sheet.type ? draft.bind("text", drawField(sheet)) : null;
-  if (field || sheet.multiple) {
+  if (field || isForm || sheet.multiple) {
     const submit = h("button", { type: "submit", class: "hitl-button hitl-primary" }, sheet.words.submit);
     const useDefault =
       sheet.useDefault &&
@@ -78,7 +91,7 @@ function ticked({ options }, draft) {
 }
 
 /**
- * Keeps the boxes and the draft in step, and counts what Submit will send, seen or not.
+ * Keeps the boxes and the draft in step, and counts all that Submit will send, filtered out or not.
  * @param {Sheet} sheet @param {Draft} draft @param {HTMLElement[]} rows
  */
 function drawTally(sheet, draft, rows) {
@@ -111,8 +124,9 @@ function submitOnEnter(event) {
 /** @param {Sheet} sheet @param {Draft} draft @param {HTMLElement[]} rows */
 function drawList(sheet, draft, rows) {
   const brief = sheet.options.every((o) => !o.consequence && !o.badges.length && o.label.length < 24);
-  const long = rows.length > LONG_LIST;
-  const classes = ["hitl-options", brief && "hitl-brief", long && "hitl-scroll"];
+  const long = rows.length > (sheet.series ? DIGIT_KEYS : LONG_LIST);
+  const previews = rows.some((row) => row.querySelector(".hitl-context"));
+  const classes = ["hitl-options", previews ? "hitl-previews" : brief && "hitl-brief", long && "hitl-scroll"];
   const list = h("div", { class: classes.filter(Boolean).join(" ") }, ...rows);
   list.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
@@ -128,7 +142,7 @@ function drawList(sheet, draft, rows) {
   const filter = h("input", { type: "search", class: "hitl-input", placeholder: label, "aria-label": label });
   draft.watch((entries) => {
     const wanted = entries.filter.trim().toLowerCase();
-    for (const row of rows) row.hidden = !row.lastChild?.textContent?.toLowerCase().includes(wanted);
+    for (const row of rows) row.hidden = !row.querySelector(".hitl-option-body")?.textContent?.toLowerCase().includes(wanted);
   });
   return [draft.bind("filter", filter), list];
 }
@@ -151,7 +165,7 @@ function describe(sheet, option) {
 /** @param {Sheet} sheet @param {Option} option @param {() => void} choose */
 function drawButton(sheet, option, choose) {
   const { body, aria } = describe(sheet, option);
-  const mark = sheet.kind === "choice" && h("span", { class: "hitl-mark" }, option.mark);
+  const mark = sheet.kind === "choice" && ![option.label, ""].includes(option.mark) && h("span", { class: "hitl-mark" }, option.mark);
   const attributes = { class: "hitl-option", "data-recommended": option.recommended, ...aria };
   return button(attributes, choose, mark, body);
 }

@@ -5,8 +5,9 @@ import { drawControls } from "./controls.js";
 import { badge, button, disable, h, panel, setText, uniqueId } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { RESPONSE_MS } from "./link.js";
-import { isInSight } from "./sight.js";
-import { dropTrailingKeys, pauseWhatMoves } from "./strays.js";
+import { moveRecommendation, replyFor } from "./series.js";
+import { isVisible } from "./visibility.js";
+import { dropTrailingKeys, pauseMovedControls } from "./accidental_input.js";
 
 /** @typedef {import("./types.js").Sheet} Sheet */
 
@@ -26,6 +27,10 @@ export class Dialog {
   #whereabouts = h("div", { class: "hitl-whereabouts", "aria-live": "polite" });
   #hint = h("p", { class: "hitl-hint", role: "alert" });
   #trouble = h("p", { class: "hitl-hint", role: "alert" });
+  #badges = h("span", { class: "hitl-badges", "aria-live": "polite" });
+  #evidence = h("div", { class: "hitl-evidence" });
+  #extras = h("div", { class: "hitl-form hitl-extras" });
+  #command = h("code");
   #extend;
 
   /**
@@ -36,7 +41,7 @@ export class Dialog {
   constructor(sheet, context, link) {
     this.#sheet = sheet;
     this.#link = link;
-    this.#draft = new Draft(sheet.id, this.#removed.signal);
+    this.#draft = new Draft(sheet.place, this.#removed.signal);
     const { words } = sheet;
     const [heading, question] = [uniqueId(), uniqueId()];
     this.#plan.id = uniqueId();
@@ -47,16 +52,18 @@ export class Dialog {
       "header",
       {},
       h("span", { class: "hitl-heading", id: heading }, sheet.heading),
-      ...sheet.badges.map((text) => badge(text, "hitl-toned")),
+      this.#badges,
       h("span", { class: "hitl-source" }, sheet.source),
     );
     const body = h(
       "div",
       { class: "hitl-body" },
-      context.length > 0 && h("div", { class: "hitl-evidence" }, drawContext(context)),
-      drawControls(sheet, this.#draft, (reply) => this.#send(reply)),
+      this.#evidence,
+      drawControls(sheet, this.#draft, (reply) => this.#send(reply), context),
+      this.#extras,
       this.#hint,
       ...sheet.notes.map((note) => note && h("p", { class: "hitl-note" }, note)),
+      sheet.series && h("p", { class: "hitl-note hitl-keys" }, words.series_keys),
     );
     const footer = h(
       "footer",
@@ -65,7 +72,7 @@ export class Dialog {
       h("div", { class: "hitl-terms" }, this.#plan, h("div", { class: "hitl-row" }, this.#extend, stop)),
       this.#trouble,
       this.#whereabouts,
-      sheet.command && h("p", { class: "hitl-command" }, `${words.from_terminal} `, h("code", {}, sheet.command)),
+      sheet.command && h("p", { class: "hitl-command" }, `${words.from_terminal} `, this.#command),
     );
     this.element = panel(
       {
@@ -75,7 +82,7 @@ export class Dialog {
         "aria-labelledby": `${heading} ${question}`,
         "aria-describedby": this.#plan.id,
         "aria-keyshortcuts": "Alt+H",
-        "data-id": sheet.id,
+        "data-id": sheet.place,
         "data-tone": sheet.tone,
       },
       this.header,
@@ -83,16 +90,53 @@ export class Dialog {
       body,
       footer,
     );
+    this.element.toggleAttribute("data-series", Boolean(sheet.series));
+    this.element.addEventListener("keydown", (event) => {
+      const reply = replyFor(event, this.#sheet);
+      if (reply) event.preventDefault();
+      // While one is on its way, a key would label an item that has not been seen.
+      if (reply && !this.element.hasAttribute("aria-busy")) this.#send(reply);
+    });
+    this.#show(sheet, context);
     link.expect();
     link.listeners.add(this.#received);
     this.#timer = setInterval(() => this.#tick(), 250);
-    this.update(sheet);
+    this.update(sheet, context);
   }
 
-  /** Only what can change is redrawn, so focus and typed text survive. @param {Sheet} sheet */
-  update(sheet) {
+  /** What differs between the questions of a series. @param {Sheet} sheet @param {import("./types.js").Block[]} context */
+  #show(sheet, context) {
+    const hadFocus = this.element.contains(document.activeElement);
+    const evidence = drawContext(context.filter((block) => block.option === null));
+    this.#evidence.replaceChildren(evidence ?? "");
+    this.#evidence.hidden = !evidence;
+    this.#evidence.scrollTop = 0;
+    this.#badges.replaceChildren(...sheet.badges.map((text) => badge(text, "hitl-toned")));
+    this.#command.textContent = sheet.command;
+    // Back comes and goes, so it is last, and Skip stays where it is.
+    const offered = [...sheet.extras].reverse();
+    for (const each of [...this.#extras.children].slice(offered.length)) each.remove();
+    for (const { action, label } of offered.slice(this.#extras.children.length)) {
+      this.#extras.append(button({ class: "hitl-button" }, () => this.#send({ action }), label));
+    }
+    this.#extras.hidden = !offered.length;
+    if (sheet.series) moveRecommendation(this.element, sheet);
+    if (hadFocus && !this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    this.#hint.textContent = "";
+    this.#sent = null;
+  }
+
+  /**
+   * Only what can change is redrawn, so focus and typed text survive.
+   * @param {Sheet} sheet @param {import("./types.js").Block[]} context
+   */
+  update(sheet, context) {
+    pauseMovedControls();
+    if (sheet.id !== this.#sheet.id) {
+      this.#draft.set({ filter: "" });
+      this.#show(sheet, context);
+    }
     this.#sheet = sheet;
-    pauseWhatMoves();
     const [before, after] = sheet.plan.map((words) => h("span", {}, words));
     this.#plan.replaceChildren(...(after ? [before, this.#clock, after] : [before]));
     this.#extend.hidden = sheet.deadline === null;
@@ -106,15 +150,15 @@ export class Dialog {
     clearInterval(this.#timer);
     this.#link.listeners.delete(this.#received);
     this.#removed.abort();
-    pauseWhatMoves();
+    pauseMovedControls();
     if (this.element.contains(document.activeElement)) this.#passFocusOn();
     this.element.remove();
   }
 
-  /** To this question's view in its cell, or else to the cell, so that the keyboard goes on working. */
+  /** Moves the focus to this question's view in its cell, or else to the cell, so keys still work. */
   #passFocusOn() {
-    const { id } = this.#sheet;
-    const twin = isInSight(id) && document.querySelector(`.hitl-dialog[data-id="${id}"]:not(.hitl-tray *)`);
+    const { place: id } = this.#sheet;
+    const twin = isVisible(id) && document.querySelector(`.hitl-dialog[data-id="${id}"]:not(.hitl-tray *)`);
     const next = twin
       ? (twin.querySelector(`[name="${document.activeElement?.getAttribute("name")}"]`) ?? twin)
       : (this.element.closest(".jp-Cell") ?? document.querySelector(".jp-Cell.jp-mod-active"));
@@ -152,7 +196,7 @@ export class Dialog {
     const trouble = this.#link.ended ? words.kernel_ended : words.no_response;
     setText(this.#trouble, overdue || this.#link.silent ? trouble : "");
     if (this.#link.ended) disable(this.element);
-    // A kernel that has gone keeps no deadline, and sends nothing on.
+    // A dead kernel neither enforces the deadline nor sends to the phone, so promise neither.
     this.element.toggleAttribute("data-silent", this.#link.silent);
     if (deadline === null) return;
     const left = Math.max(0, deadline - this.#link.now());

@@ -1,4 +1,4 @@
-import { isStray } from "./strays.js";
+import { isAccidental } from "./accidental_input.js";
 
 /**
  * Makes an element. Strings become text nodes, so a user's words are never markup.
@@ -25,7 +25,7 @@ export function h(tag, attributes = {}, ...children) {
 export function button(attributes, action, ...children) {
   const element = h("button", { type: "button", ...attributes }, ...children);
   element.addEventListener("click", (event) => {
-    if (!isStray(event, element) && !element.closest("[aria-busy]")) action();
+    if (!isAccidental(event, element) && !element.closest("[aria-busy]")) action();
   });
   element.addEventListener("keydown", (event) => {
     // A held key is no decision, and Shift+Enter means "run the next cell", not "yes".
@@ -49,7 +49,7 @@ export function panel(attributes, ...children) {
 const SUPPRESS = "data-lm-suppress-shortcuts";
 
 /**
- * JupyterLab would take Enter, and "d d" would delete the cell. It gets Ctrl+S and its like.
+ * Keeps keys from JupyterLab, where "d d" would delete the cell. Ctrl+S and its like pass.
  * @param {KeyboardEvent} event
  */
 function shareShortcuts({ target, key, ctrlKey, metaKey, altKey }) {
@@ -61,10 +61,10 @@ function shareShortcuts({ target, key, ctrlKey, metaKey, altKey }) {
 /** For a panel whose kernel has ended. @param {HTMLElement} element */
 export function disable(element) {
   element.toggleAttribute("data-ended", true);
-  for (const control of element.querySelectorAll("button, input")) control.toggleAttribute("disabled", true);
+  for (const control of element.querySelectorAll("button, input, select")) control.toggleAttribute("disabled", true);
 }
 
-/** A screen reader may speak again for any write. @param {Element} element @param {string} text */
+/** Writes only a change, since a screen reader may repeat text that is written again. @param {Element} element @param {string} text */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }

@@ -6,6 +6,7 @@
  * @property {string} filter
  * @property {string} proof
  * @property {string} note
+ * @property {Record<string, string>} fields A form's, by name, once they are touched.
  * @property {number[] | null} ticked Null until a box is touched.
  * @property {import("./types.js").Reply | null} unproven A critical reply that awaits the phrase.
  * @property {boolean} overturning
@@ -27,7 +28,7 @@ export class Draft {
 
   /** @returns {Entries} */
   get now() {
-    const blank = { text: "", filter: "", proof: "", note: "", ticked: null, unproven: null, overturning: false };
+    const blank = { text: "", filter: "", proof: "", note: "", fields: {}, ticked: null, unproven: null, overturning: false };
     return kept.get(this.#key) ?? blank;
   }
 

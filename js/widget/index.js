@@ -1,11 +1,12 @@
-// The entry point of all our widgets. The beacon is never displayed, and has `sheets`.
+// The entry point of all our widgets. The one with `sheets` is never displayed: it serves the page.
 
 import { reportActivity } from "./activity.js";
-import { floatUnseen } from "./floats.js";
-import { welcomeBack } from "./homecoming.js";
+import { floatUnseen } from "./floating.js";
+import { offerReview } from "./review_notice.js";
 import { drawInline } from "./inline.js";
 import { keepOutputs } from "./lab.js";
 import { Link } from "./link.js";
+import { drawPanel } from "./panel.js";
 import { ReviewPanel } from "./review.js";
 
 export default {
@@ -16,7 +17,7 @@ export default {
       const link = new Link(model, ended.signal);
       reportActivity(link, ended.signal);
       floatUnseen(model, link, ended.signal);
-      welcomeBack(model, link, ended.signal);
+      offerReview(model, link, ended.signal);
       keepOutputs(model, link, ended.signal);
     }
     return () => ended.abort();
@@ -31,6 +32,8 @@ export default {
       model.on("change:review", () => panel.update(model.get("review") ?? review));
       removed.signal.addEventListener("abort", () => panel.dispose());
       el.append(panel.element);
+    } else if (model.get("panel")) {
+      drawPanel(model, link, el, removed.signal);
     } else {
       drawInline(model, link, el, removed.signal);
     }

@@ -1,8 +1,8 @@
 // The view in the cell's output: the dialog, and then its receipt.
 
 import { Dialog } from "./dialog.js";
-import { watch } from "./sight.js";
-import { pauseWhatMoves } from "./strays.js";
+import { watch } from "./visibility.js";
+import { pauseMovedControls } from "./accidental_input.js";
 
 /**
  * @param {import("./types.js").Model} model
@@ -20,14 +20,14 @@ export function drawInline(model, link, host, signal) {
   model.on("change:receipt", showReceipt);
   if (model.get("receipt")) return showReceipt();
   const dialog = new Dialog(model.get("sheet"), model.get("context"), link);
-  const unwatch = watch(dialog.element, model.get("sheet").id);
+  const unwatch = watch(dialog.element, model.get("sheet").place);
   dispose = () => {
     unwatch();
     dialog.dispose();
   };
   signal.addEventListener("abort", dispose);
-  model.on("change:sheet", () => model.get("receipt") || dialog.update(model.get("sheet")));
-  pauseWhatMoves();
+  model.on("change:sheet", () => model.get("receipt") || dialog.update(model.get("sheet"), model.get("context")));
+  pauseMovedControls();
   host.append(dialog.element);
   link.send({ type: "drawn", hello: true });
 }

@@ -22,7 +22,7 @@ export function whenKernelEnds(model, action, signal) {
 }
 
 /**
- * Keeps our outputs in the notebook true. Jupyter sends a cell's output only to the page that ran
+ * Keeps our outputs in the notebook current. Jupyter sends a cell's output only to the page that ran
  * the cell, and saves a widget as a reference that means nothing once its kernel has gone.
  * @param {import("./types.js").Model} model @param {import("./link.js").Link} link @param {AbortSignal} signal
  */

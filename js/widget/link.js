@@ -1,10 +1,10 @@
-// A widget's line to the kernel, and what the pings on it tell: its time, and that it lives.
+// A widget's connection to the kernel. Its pings give the kernel's time, and show that it is alive.
 
 import { whenKernelEnds } from "./lab.js";
 
 /** How long a reply may go without a response before the person is told. */
 export const RESPONSE_MS = 4000;
-// Several pings' worth.
+// Long enough for several pings to be missed.
 const SILENCE_MS = 9000;
 
 export class Link {
@@ -52,7 +52,7 @@ export class Link {
       // Not save_changes, which waits for the kernel to be idle.
       this.#model.send(message);
     } catch {
-      // The kernel is gone, which its silence will show.
+      // The kernel is gone. The missing pings will make `silent` true.
     }
   }
 }

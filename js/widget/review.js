@@ -1,11 +1,12 @@
-// The review: a timeline of decisions, each with Confirm and Overturn.
+// The review: what happened to the runs, and a timeline of decisions, each with Confirm and Overturn.
 
 import { drawContext } from "./context.js";
 import { drawControls } from "./controls.js";
 import { button, disable, h, panel, uniqueId } from "./dom.js";
 import { Draft } from "./drafts.js";
 import { RESPONSE_MS } from "./link.js";
-import { pauseWhatMoves } from "./strays.js";
+import { drawRun } from "./run.js";
+import { pauseMovedControls } from "./accidental_input.js";
 
 /** @typedef {import("./types.js").Review} Review */
 /** @typedef {import("./types.js").ReviewItem} Item */
@@ -16,6 +17,7 @@ export class ReviewPanel {
   #removed = new AbortController();
   #trouble = h("p", { class: "hitl-hint", role: "alert" });
   #summary = h("p", { class: "hitl-question", role: "status" });
+  #all = h("div", { class: "hitl-form hitl-extras" });
   #list = h("ol", { class: "hitl-body hitl-timeline" });
   /** @type {Map<string, {version: string, element: HTMLElement}>} */
   #drawn = new Map();
@@ -30,16 +32,25 @@ export class ReviewPanel {
       this.header,
       this.#summary,
       this.#trouble,
+      this.#all,
       this.#list,
     );
     link.listeners.add(this.#received);
     this.update(review);
+    const runs = (/** @type {boolean} */ failed) =>
+      review.runs.filter((run) => run.failed === failed).map((run) => drawRun(run, review.words));
+    this.#list.prepend(...runs(true));
+    this.#list.append(...runs(false));
   }
 
   /** Only items that changed are redrawn, so a note half typed elsewhere survives. @param {Review} review */
   update({ summary, items }) {
-    pauseWhatMoves();
+    pauseMovedControls();
     this.#summary.textContent = summary;
+    const ids = items.filter((item) => item.awaits && item.sheet).map((item) => item.id);
+    const label = this.#words.confirm_all.replace("{count}", String(ids.length));
+    this.#all.replaceChildren(button({ class: "hitl-button" }, () => this.#link.send({ type: "confirm_all", ids }), label));
+    this.#all.hidden = ids.length < 2;
     for (const item of items) {
       const [version, before] = [`${item.status} ${item.reviewedAt}`, this.#drawn.get(item.id)];
       if (before?.version === version) continue;
@@ -55,7 +66,7 @@ export class ReviewPanel {
   dispose() {
     this.#link.listeners.delete(this.#received);
     this.#removed.abort();
-    pauseWhatMoves();
+    pauseMovedControls();
     this.element.remove();
   }
 
@@ -105,6 +116,7 @@ export class ReviewPanel {
       opinions.length > 0 && h("details", {}, h("summary", {}, words.opinions), ...opinions),
       item.verdict && h("p", { class: "hitl-verdict" }, item.verdict),
       item.rerun && drawRerun(item.rerun),
+      item.stands && h("div", { class: "hitl-form hitl-extras" }, button({ class: "hitl-button" }, () => this.#send(item.id, { action: "again", note: "" }), words.again)),
       item.sheet && this.#drawActions(item, item.sheet),
       h("p", { class: "hitl-hint", role: "alert" }),
     );
@@ -123,6 +135,7 @@ export class ReviewPanel {
       form.hidden = !overturning;
       overturn.setAttribute("aria-expanded", String(overturning));
     });
+    overturn.hidden = Boolean(sheet.series);
     // Under a blocked approval, a bare "Confirm" would read as Approve.
     const agree = item.status === "blocked" ? words.confirm_block : words.confirm;
     const confirm = button({ class: "hitl-button hitl-primary" }, () => send({ action: "default" }), agree);

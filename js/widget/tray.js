@@ -2,8 +2,9 @@
 // One panel is unfolded at a time, so that its buttons fit on a laptop's screen.
 
 import { button, h, setText } from "./dom.js";
-import { isInSight } from "./sight.js";
-import { pauseWhatMoves } from "./strays.js";
+import { keepOnScreen } from "./screen.js";
+import { isVisible } from "./visibility.js";
+import { pauseMovedControls } from "./accidental_input.js";
 
 /** @type {Map<HTMLElement, {fold: HTMLElement, words: Record<string, string>, minimised: boolean}>} */
 const panels = new Map();
@@ -19,6 +20,7 @@ export function tray() {
   if (existing) return existing;
   const made = h("div", { class: "hitl-tray" }, h("div", { class: "hitl-voice", role: "alert" }));
   document.body.append(made);
+  keepOnScreen(made);
   document.addEventListener("keydown", jumpToQuestion, true);
   return made;
 }
@@ -41,13 +43,13 @@ export function float({ element, header }, words, { first, asked }) {
   header.append(fold);
   panels.set(element, { fold, words, minimised: false });
   if (asked) chosen = element;
-  pauseWhatMoves();
+  pauseMovedControls();
   tray().append(count, element);
   removals.observe(tray(), { childList: true });
   arrange();
 }
 
-/** Only a few float, so the corner says how many there are. @param {object} kernel @param {number} open */
+/** Shows how many questions are open, since only a few of them float. @param {object} kernel @param {number} open */
 export function countOpen(kernel, open) {
   if (openByKernel.get(kernel) === open) return;
   openByKernel.set(kernel, open);
@@ -56,7 +58,7 @@ export function countOpen(kernel, open) {
 
 function arrange() {
   if (!panels.size) return;
-  pauseWhatMoves();
+  pauseMovedControls();
   for (const element of panels.keys()) if (!element.isConnected) panels.delete(element);
   const willing = [...panels.keys()].filter((element) => !panels.get(element)?.minimised);
   const unfolded =
@@ -82,7 +84,7 @@ export function announce(...words) {
 function jumpToQuestion(event) {
   if (!(event.altKey && event.code === "KeyH") || event.ctrlKey || event.metaKey) return;
   const dialogs = [...document.querySelectorAll(".hitl-dialog")].filter(
-    (each) => each.closest(".hitl-tray") || isInSight(each.getAttribute("data-id") ?? ""),
+    (each) => each.closest(".hitl-tray") || isVisible(each.getAttribute("data-id") ?? ""),
   );
   const at = dialogs.findIndex((each) => each.contains(document.activeElement));
   const next = dialogs[(at + 1) % dialogs.length];

@@ -12,8 +12,23 @@
  */
 
 /**
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {string} text Its value as given.
+ * @property {string[]} menu Its few values, if it does not take typed text.
+ * @property {string} allowed
+ * @property {boolean} editable
+ * @property {boolean} optional
+ */
+
+/**
  * @typedef {object} Sheet
  * @property {string} id
+ * @property {string} place The same for all questions of a series.
+ * @property {{done: number, total: number} | null} series
+ * @property {Field[]} fields
+ * @property {{action: Reply["action"], label: string}[]} extras
+ * @property {string} awaited Who must approve, if that cannot be done here.
  * @property {string} language
  * @property {"choice" | "confirm" | "input"} kind
  * @property {string} tone
@@ -47,11 +62,12 @@
  * @property {number[]} marks
  * @property {boolean} alert
  * @property {boolean} folded
+ * @property {number | null} option The one that it is a preview of.
  */
 
 /**
  * @typedef {object} Reply
- * @property {"answer" | "default" | "extend" | "stop"} action
+ * @property {"answer" | "default" | "extend" | "stop" | "skip" | "back" | "same" | "again"} action
  * @property {number[]} [picks]
  * @property {string} [text]
  * @property {string} [proof]
@@ -67,6 +83,7 @@
  * @property {string} value
  * @property {string} struck The value that was overturned.
  * @property {boolean} awaits
+ * @property {boolean} stands Its answer holds for the rest of its run.
  * @property {Block[]} context
  * @property {string[]} facts
  * @property {string[]} opinions
@@ -76,7 +93,20 @@
  * @property {Sheet | null} sheet Null where there is nothing to judge.
  */
 
-/** @typedef {{language: string, summary: string, items: ReviewItem[], words: Record<string, string>}} Review */
+/** @typedef {{status: string, label: string, text: string, facts: string, code: string, details: Block[]}} Incident */
+
+/**
+ * @typedef {object} ReviewRun
+ * @property {string} title
+ * @property {string} source
+ * @property {boolean} failed
+ * @property {Incident[]} incidents Its endings and stalls.
+ * @property {string[][]} pictures Each metric's name, and a data URI.
+ * @property {{title: string, rows: string[][]}[]} listings
+ * @property {string} more
+ */
+
+/** @typedef {{language: string, summary: string, items: ReviewItem[], runs: ReviewRun[], words: Record<string, string>}} Review */
 
 /**
  * @typedef {{type: "ping", now: number}
@@ -91,6 +121,7 @@
  * @typedef {import("@anywidget/types").AnyModel<{
  *   sheet: Sheet, context: Block[], receipt: string, review: Review | undefined,
  *   sheets: Record<string, Sheet> | undefined, contexts: Record<string, Block[]>, count: number,
+ *   panel: import("./panel.js").Panel, curves: string[][],
  * }>} Model
  */
 

@@ -13,9 +13,9 @@ from support.questions import ASKED, state_of
 from support.waiting import until
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 from hitl_jupyter._agents import arena
-from hitl_jupyter._agents.arena.verdict import Said, tally
+from hitl_jupyter._agents.arena.verdict import Response, tally
 
 OPTIONS = [
     hitl.Option("go", "Carry on"),
@@ -27,18 +27,23 @@ CRITICAL = {"default": "go", "severity": "critical", "timeout": 100}
 GO, BACK, WIPE, GROW = (f"Because.\nRecommendation: {number}" for number in "1234")
 
 
+def local_channels(pending):
+    tickets = _app.current().run.started_desk.open_tickets
+    return next(ticket.state.local for ticket in tickets if ticket.id == pending.id)
+
+
 def submit(**more):
     return hitl.submit("The loss spiked. What now?", OPTIONS, **CRITICAL | more)
 
 
 @pytest.fixture
-def seat(endpoint):
-    def seat(*replies, **settings):
+def panel_of(endpoint):
+    def panel_of(*replies, **settings):
         endpoint.says = dict(zip("abc", replies, strict=False))
         panel = [{"url": endpoint.url, "model": model} for model in endpoint.says]
         configure({"arena": {"panel": panel, **settings}})
 
-    return seat
+    return panel_of
 
 
 @pytest.fixture
@@ -47,7 +52,7 @@ def decide(skip_time):
 
     def decide(**more):
         pending = submit(**more)
-        until(lambda: pending._state.advice)
+        until(lambda: pending.decision.arena)
         assert not pending.done()
         skip_time(101)
         pending.result()
@@ -56,8 +61,8 @@ def decide(skip_time):
     return decide
 
 
-def test_the_majority_picks_and_the_log_keeps_the_dissent(seat, decide, endpoint):
-    seat(BACK, GO, "Idea: clip the gradients\n" + BACK)
+def test_the_majority_picks_and_the_log_keeps_the_dissent(panel_of, decide, endpoint):
+    panel_of(BACK, GO, "Idea: clip the gradients\n" + BACK)
     decision = decide(context={"loss": 9.7})
     assert (decision.value, decision.status, decision.decided_by) == (
         "back",
@@ -95,8 +100,8 @@ def test_the_majority_picks_and_the_log_keeps_the_dissent(seat, decide, endpoint
         ((BACK, (500, {"error": {"message": "overloaded"}})), "b failed: HTTP 500: overloaded"),
     ],
 )
-def test_anything_but_a_safe_majority_gives_the_default(seat, decide, replies, why):
-    seat(*replies)
+def test_anything_but_a_safe_majority_gives_the_default(panel_of, decide, replies, why):
+    panel_of(*replies)
     decision = decide()
     assert (decision.value, decision.decided_by) == ("go", "default")
     assert why in decision.reasoning
@@ -119,11 +124,11 @@ def test_anything_but_a_safe_majority_gives_the_default(seat, decide, replies, w
     ],
 )
 def test_reading_a_verdict(reply, pick):
-    assert tally(state_of(OPTIONS, **CRITICAL).question, [Said("a", "a", reply)]).pick == pick
+    assert tally(state_of(OPTIONS, **CRITICAL).question, [Response("a", "a", reply)]).pick == pick
 
 
-def test_doctor_tries_each_member(seat, run):
-    seat("OK", (401, {"error": {"message": "bad key"}}))
+def test_doctor_tries_each_member(panel_of, run):
+    panel_of("OK", (401, {"error": {"message": "bad key"}}))
     checks = json.loads(run.hitl("doctor", "--json").stdout)
     assert [(c["status"], c["detail"]) for c in checks if c["name"] == "arena"] == [
         ("ok", "a replies"),
@@ -144,8 +149,8 @@ def test_one_model_gives_two_opinions_and_says_so(endpoint, decide, monkeypatch)
     assert key not in everything_written() + "".join(endpoint.prompts)
 
 
-def test_deliberation_challenges_the_framing_before_the_vote(seat, decide, endpoint):
-    seat(f"The data may be at fault.\n{BACK}", BACK, mode="deliberative_analysis")
+def test_deliberation_challenges_the_framing_before_the_vote(panel_of, decide, endpoint):
+    panel_of(f"The data may be at fault.\n{BACK}", BACK, mode="deliberative_analysis")
     decision = decide()
     assert [opinion["who"] for opinion in decision.arena["opinions"]] == [
         *["a as frame_challenger", "b as non_obvious_alternative_finder", "a as premortem"],
@@ -157,16 +162,16 @@ def test_deliberation_challenges_the_framing_before_the_vote(seat, decide, endpo
     assert decision.value == "back"
 
 
-def test_a_person_wins_after_the_panel_has_spoken(phone, seat):
-    seat(BACK)
+def test_a_person_wins_after_the_panel_has_spoken(phone, panel_of):
+    panel_of(BACK)
     pending = submit()
-    until(lambda: pending._state.advice)
+    until(lambda: pending.decision.arena)
     phone.press(phone.wait_card("The loss spiked"), "Add nodes")
     assert (pending.result(), pending.decision.decided_by) == ("grow", "human")
 
 
-def test_a_model_that_hangs_does_not_hold_up_the_deadline(seat, endpoint, skip_time):
-    seat(HANG)
+def test_a_model_that_hangs_does_not_hold_up_the_deadline(panel_of, endpoint, skip_time):
+    panel_of(HANG)
     pending = submit()
     until(lambda: endpoint.requests)
     skip_time(101)
@@ -185,9 +190,9 @@ class Sink:
         self.advice.append(advice)
 
 
-def test_it_sits_once_as_late_as_it_can_and_counts_those_in_time(seat, endpoint):
-    seat(BACK, BACK, HANG, lead="5s")
-    (channel,) = arena.build(_wiring.current().settings())
+def test_it_asks_once_as_late_as_it_can_and_counts_those_in_time(panel_of, endpoint):
+    panel_of(BACK, BACK, HANG, lead="5s")
+    (channel,) = arena.build(_app.current().env.settings(), print)
     channel.start(sink := Sink())
     channel.show(state := state_of(OPTIONS, **CRITICAL))
     assert channel.poll(False) == 95
@@ -206,15 +211,15 @@ def test_it_sits_once_as_late_as_it_can_and_counts_those_in_time(seat, endpoint)
 @pytest.mark.parametrize(
     "more", [{"private": True}, {"severity": "normal"}, {"reversible": False}, {"default": "wipe"}]
 )
-def test_what_it_never_sees(seat, more):
-    seat(BACK)
-    assert "arena" in submit()._state.local
-    assert "arena" not in submit(**more)._state.local
+def test_what_it_never_sees(panel_of, more):
+    panel_of(BACK)
+    assert "arena" in local_channels(submit())
+    assert "arena" not in local_channels(submit(**more))
 
 
 def test_it_is_off_unless_the_user_sets_it_up(endpoint, capsys):
     put(Path("hitl.yaml"), {"arena": {"panel": [{"url": endpoint.url, "model": "a"}]}})
-    assert "arena" not in submit()._state.local
+    assert "arena" not in local_channels(submit())
     assert "arena.panel was ignored" in capsys.readouterr().err
 
 
@@ -282,5 +287,5 @@ def test_a_missing_program_or_key_is_named(decide, endpoint):
 def test_a_bad_panel_says_why(member, cause):
     configure({"arena": {"panel": [member]}})
     with pytest.raises(hitl.UsageError, match=cause) as raised:
-        _wiring.current().settings()
+        _app.current().env.settings()
     assert "hunter2" not in str(raised.value)

@@ -7,11 +7,11 @@ from agents.folder import HISTORY, LEDGER, REQUEST, put
 from support.waiting import in_background, open_question
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _app
 from hitl_jupyter._agents.blockers import request, view
 from hitl_jupyter._agents.blockers.files import RequestFile
 from hitl_jupyter._agents.blockers.ledger import Ledger
 from hitl_jupyter._agents.blockers.server import Server
-from hitl_jupyter._agents.serving import become_server
 
 WORDS = [
     *("irreversible", "CRITICAL", "Destructive!", "catastrophic", "very high", "不可逆", "极高"),
@@ -45,12 +45,13 @@ def blocker(option=None, **more):
 
 def served(content):
     put(REQUEST, content)
-    return Server(RequestFile(REQUEST), Ledger(LEDGER), timeout=0).serve()
+    return Server(_app.current().asker, RequestFile(REQUEST), Ledger(LEDGER), timeout=0).serve()
 
 
 @pytest.fixture(autouse=True)
 def each_is_asked():
-    become_server(prompts=False)
+    app = _app.current()
+    app.asker = app.server(prompts=False)
 
 
 @pytest.mark.parametrize("danger", DANGERS, ids=str)
@@ -85,7 +86,7 @@ def test_an_option_marked_reversible_is_safe_under_a_critical_request():
 def test_options_stay_the_options_and_what_is_needed_is_shown(options, name):
     content = {"summary": "Full", "options": options, name: ["Wipe the disk"], "default_option": 1}
     assert served(content)["chosen_option"]["title"] == "Wait"
-    assert "Wipe the disk" in [block.text for block in view.blocks(request.parse(content), "en")]
+    assert "Wipe the disk" in [block.text for block in view.blocks(request.Blocker(content), "en")]
 
 
 def test_a_default_lands_on_no_other_option():

@@ -11,7 +11,9 @@ from hitl_jupyter._agents.blockers import files, request, view, wording
 
 
 def read(data):
-    return request.parse(files.load(data if isinstance(data, bytes) else json.dumps(data).encode()))
+    return request.Blocker(
+        files.load(data if isinstance(data, bytes) else json.dumps(data).encode())
+    )
 
 
 def test_a_bare_list_of_needs():
@@ -53,8 +55,10 @@ def test_the_other_names_of_fields():
     ],
 )
 def test_the_shapes_of_options(fields, titles):
-    ways = read({"summary": "s", **fields}).ways
-    assert [(way.id, way.title) for way in ways] == [(str(n), t) for n, t in enumerate(titles, 1)]
+    options = read({"summary": "s", **fields}).options
+    assert [(option.id, option.title) for option in options] == [
+        (str(n), t) for n, t in enumerate(titles, 1)
+    ]
 
 
 @pytest.mark.parametrize(("name", "index"), [("1", 1), (9, 2), (9.0, 2), ("2", None), (None, None)])
@@ -158,13 +162,15 @@ def test_a_plain_no_is_no_leave_to_go_on():
     ],
 )
 def test_a_risk_in_words(risk, level, consequence):
-    (way,) = request.parse({"summary": "?", "options": [{"title": "Go", "risk": risk}]}).ways
-    assert (way.risk, way.consequence) == (level, consequence)
+    (option,) = request.Blocker(
+        {"summary": "?", "options": [{"title": "Go", "risk": risk}]}
+    ).options
+    assert (option.risk, option.consequence) == (level, consequence)
 
 
 def test_each_way_to_say_that_it_cannot_be_undone():
     options = [{"title": "Wipe"}, {"title": "Wait", "reversible": True}]
-    whole = request.parse({"summary": "?", "reversible": False, "options": options})
-    assert [way.reversible for way in whole.ways] == [False, True]
-    one = request.parse({"summary": "?", "options": [{"title": "Wipe", "irreversible": True}]})
-    assert one.ways[0].reversible is False
+    whole = request.Blocker({"summary": "?", "reversible": False, "options": options})
+    assert [option.reversible for option in whole.options] == [False, True]
+    one = request.Blocker({"summary": "?", "options": [{"title": "Wipe", "irreversible": True}]})
+    assert one.options[0].reversible is False

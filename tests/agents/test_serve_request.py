@@ -7,6 +7,7 @@ from agents.folder import LEDGER, QUOTA, REQUEST, history, put, records
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _app
 from hitl_jupyter._agents.blockers.files import RequestFile
 from hitl_jupyter._agents.blockers.ledger import Ledger
 from hitl_jupyter._agents.blockers.server import Server
@@ -97,7 +98,7 @@ def test_a_watcher_does_not_ask_again_what_was_stopped(run):
     asking = in_background(hitl.needs_human, **QUOTA, default_option="1")
     run.hitl("answer", open_question().id, "--stop")
     assert isinstance(asking.exception(30), hitl.Cancelled)
-    server = Server(RequestFile(REQUEST), Ledger(LEDGER), timeout=0)
+    server = Server(_app.current().asker, RequestFile(REQUEST), Ledger(LEDGER), timeout=0)
     assert (server._try(is_stable=True), len(hitl.decisions())) == (None, 1)
 
 

@@ -4,7 +4,7 @@ import statistics
 from dataclasses import dataclass
 
 HEADING = "| Measure | Ours | Beside | Ratio | Target | Holds |\n|---|---|---|---|---|---|"
-_UNITS = {"s": 1, "ms": 1e3, "ns": 1e9, "%": 100, "MB": 1e-6}
+_UNITS = {"s": 1, "ms": 1e3, "ns": 1e9, "%": 100, "MB": 1e-6, "kB": 1e-3, "calls": 1}
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 import ast
 import os
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +27,13 @@ start = time.perf_counter()
 for n in range({}):
     hitl.ask(f"Rate for trial {{n}}?", [1e-4, 5e-5], default=5e-5, timeout=0, key=f"trial-{{n}}/lr")
 print(time.perf_counter() - start)
+"""
+PARSING = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).glob("*/*.jsonl"):
+    with path.open("rb") as file:
+        for line in file:
+            json.loads(line)
 """
 # From a small parent, since a child's peak memory starts at its parent's.
 COMMAND = """
@@ -78,7 +87,54 @@ def copies_of(log, runs):
     return copy
 
 
+def runs_like(log, count):
+    """A log of that many runs, each in its own folder and with its own id, as a clone has it."""
+    (journal,), copy = log.glob("*/?????.jsonl"), new_log()
+    for number in range(count):
+        for path in journal.parent.glob("*.jsonl"):
+            target = copy / str(path.relative_to(log)).replace(journal.stem, f"b{number:04}")
+            target.parent.mkdir(exist_ok=True)
+            target.write_text(path.read_text().replace(journal.stem, f"b{number:04}"))
+    return copy
+
+
+def cpu_of(*arguments):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    with Path("output").open("w") as output:
+        subprocess.run([sys.executable, *arguments], stdout=output, check=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def beside_parsing():
+    printed(ASKING.format(200), log=(real := new_log()))
+    log = runs_like(real, 100)
+
+    def listing(size, *flags):
+        cost = cpu_of("-m", "hitl_jupyter", "log", "--json", "--dir", log, *flags)
+        assert len(Path("output").read_bytes().splitlines()) == size + 2
+        return cost
+
+    def first_listing(size, *flags):
+        for folder in log.glob("*/.cache"):
+            shutil.rmtree(folder)
+        return listing(size, *flags)
+
+    def parsing():
+        return cpu_of("-c", PARSING, log)
+
+    beside, name = "parsing its journals", "`hitl log --json` at 20,000 decisions, CPU"
+    one_run = 200, "--run", "b0042"
+    first_one = in_turn(9, lambda: first_listing(*one_run), parsing)
+    first = in_turn(3, lambda: first_listing(20_000), parsing)
+    whole, one, plain = in_turn(9, lambda: listing(20_000), lambda: listing(*one_run), parsing)
+    yield Row(name, "ms", whole, plain, beside, 2)
+    yield Row("The same, with `--run` for one run in 100", "ms", one, plain, beside, 0.5)
+    yield Row("All 20,000, the first time, with no cache", "ms", *first, beside, 2)
+    yield Row("One run in 100, the first time", "ms", *first_one, beside, 0.5)
+
+
 def long_logs():
+    yield from beside_parsing()
     printed(ASKING.format(PER_RUN), log=(real := new_log()))
     medium, large = (copies_of(real, size // PER_RUN) for size in (10_000, 100_000))
     os.sync()  # or writing them out would be timed

@@ -1,6 +1,6 @@
 """Prints our figures beside the peers', as a Markdown table. docs/performance.md has the method.
 
-usage: python tests/bench/run.py [waiting importing loading polling training long_logs]
+usage: python tests/bench/run.py [PART ...], where the parts are: {}
 """
 
 import compileall
@@ -13,10 +13,23 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).parents[1]))
 
 from figures import HEADING
+from guarded import guarding
 from in_kernels import loading, training, waiting
 from in_processes import importing, long_logs, polling
+from labelling import labelling, long_series
+from monitored import monitoring
+from of_runs import steering, watching
+from panel import panel
 
-PARTS = {f.__name__: f for f in (waiting, importing, loading, polling, training, long_logs)}
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(waiting, importing, loading, polling, training, long_logs),
+        *(watching, steering, panel, monitoring),
+        guarding,
+        *(labelling, long_series),
+    )
+}
 _OURS = ("HITL_", "FEISHU_", "TELEGRAM_", "EXPERIMENT_GRILL_", "JPY_", "JUPYTER_")
 
 
@@ -32,7 +45,7 @@ def isolate(folder):
 
 def main(names):
     if not set(names) <= PARTS.keys():
-        sys.exit(__doc__)
+        sys.exit(__doc__.format(" ".join(PARTS)))
     # As an install does, and as the peers have been.
     compileall.compile_dir(Path(__file__).parents[2] / "hitl_jupyter", quiet=1)
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"

@@ -39,7 +39,8 @@ def test_the_dialog_says_it_all_follows_the_theme_and_leaves_a_receipt(open_note
         "hitl.ask('Batch size for $5 or $6?', [32, 64], default=64, timeout=0.1)",
     )
     book.run_all()
-    dialog = book.page.get_by_role("group", name=re.compile("Decision needed The disk is 97% full"))
+    name = re.compile("Decision needed The disk is 97% full")
+    dialog = book.page.get_by_role("group", name=name).last  # a click may scroll, and so float it
     expect(dialog).to_contain_text("<img src=x onerror=alert(1)>")
     expect(dialog).to_contain_text("Why “Compress logs”: it is enough for tonight.")
     expect(dialog).to_contain_text(re.compile(r"in 4:\d\d, the run goes on with “Compress logs”"))
@@ -136,7 +137,9 @@ def test_every_kind_of_question_works_by_keyboard_and_in_chinese(open_notebook):
 
 
 @pytest.mark.parametrize(
-    "python", [OLDEST_PYTHON, sys.executable], ids=["ipykernel6", "ipykernel7"]
+    "python",
+    [pytest.param(OLDEST_PYTHON, marks=pytest.mark.peers), sys.executable],
+    ids=["ipykernel6", "ipykernel7"],
 )
 def test_a_question_survives_a_reload_and_its_answer_is_saved(open_notebook, project, python):
     book = open_notebook(
@@ -183,6 +186,7 @@ def test_it_floats_while_its_cell_is_out_of_sight_and_goes_with_its_kernel(open_
     assert hitl.decisions()[0].status == "cancelled"
 
 
+@pytest.mark.peers
 def test_notebook_7(open_notebook):
     book = open_notebook(
         LOAD,

@@ -25,7 +25,7 @@ def test_a_new_install_runs_the_demo_and_shows_a_working_dialog(source, tmp_path
     subprocess.run([sys.executable, "-m", "venv", binaries.parent], check=True)
     for tool in ("git", "git-upload-pack", "sh"):
         (binaries / tool).symlink_to(Path(shutil.which(tool)))
-    no_node = {"PATH": str(binaries)}
+    no_node = {"PATH": str(binaries), "PYTHONPATH": ""}
     install = run.start(binaries / "pip", "install", f"hitl-jupyter[demo] @ {url}", env=no_node)
     result = run.finish(install, timeout=800)
     assert result.returncode == 0, result.stderr

@@ -1,17 +1,19 @@
 """The morning after, in the page."""
 
+import time
+
 from playwright.sync_api import expect
-from support.lab import Notebook, Server, screenshot
+from support.lab import Notebook, screenshot
+from support.nights import PRIVATE, steered_night
 from support.processes import ROOT
 
 import hitl_jupyter as hitl
 
 
-def test_a_night_a_restart_and_an_overturn(pages, run, project, tmp_path_factory):
+def test_a_night_a_restart_and_an_overturn(lab, pages, project):
     sweep = (ROOT / "notebooks" / "sweep.ipynb").read_text()
     (project / "sweep.ipynb").write_text(sweep.replace('\\"20s\\"', '\\"1s\\"'))
-    server = Server(run, project, tmp_path_factory.mktemp("j"))
-    book = Notebook(pages.new_page(), server.url("sweep.ipynb"))
+    book = Notebook(pages.new_page(), lab().url("sweep.ipynb"))
     book.run_all()
     review = book.page.get_by_role("region", name="Review")
     expect(review).to_contain_text("2 decisions await your review.", timeout=150_000)
@@ -73,3 +75,22 @@ def test_coming_back_to_a_running_cell(open_notebook, monkeypatch):
     review.get_by_role("button", name="0.2").click()
     expect(book.output(0)).to_contain_text("now 0.2 0.2")
     expect(book.receipts).to_contain_text("Overturned afterwards to 0.2")
+
+
+def test_a_run_that_died_is_seen_first(open_notebook):
+    hitl.ask("Rate?", [0.1, 0.2], default=0.1, timeout=0)
+    steered_night(began=time.time())
+    book = open_notebook("%load_ext hitl_jupyter\n%hitl review")
+    book.run_all()
+    review = book.page.get_by_role("region", name="Review")
+    expect(review).to_contain_text("1 run died or failed. 1 decision awaits your review.")
+    night = review.get_by_role("listitem").first
+    expect(night).to_contain_text("Died It probably ran out of memory")
+    expect(night).to_contain_text("lr 0.0001 → 5e-05 · step 300 · by ada in the notebook")
+    expect(night.get_by_role("img", name="loss")).to_have_js_property("naturalWidth", 320)
+    expect(night.get_by_text(PRIVATE).first).to_be_hidden()
+    screenshot(book.page, "review-run")
+    night.get_by_text("Details").first.click()
+    expect(night.get_by_text(PRIVATE).first).to_be_visible()
+    review.get_by_role("button", name="Confirm").click()
+    expect(review).to_contain_text("1 run died or failed. Nothing awaits your review.")

@@ -3,8 +3,10 @@
 import re
 import signal
 
+import pytest
 from playwright.sync_api import expect
 from support.lab import Notebook, button, screenshot
+from support.processes import watchers
 
 
 def explained(book, question, step):
@@ -18,6 +20,7 @@ def explained(book, question, step):
     return dialog
 
 
+@pytest.mark.peers
 def test_the_tour(pages, browser, run, project):
     demo = run.start_hitl("demo", "--dir", project, "--no-browser", "--idle-after", "5s")
     notebook_url, phone_url = (demo.stdout.readline().split()[1] for _ in range(2))
@@ -77,6 +80,8 @@ def test_the_tour(pages, browser, run, project):
     ]
     assert log[0]["deliveries"] == []
     assert [(d["channel"], d["error"]) for d in log[1]["deliveries"]] == [("feishu", None)]
+    assert (project / "steering.ipynb").exists() and watchers(project.parent)
     demo.send_signal(signal.SIGINT)
     assert run.finish(demo).returncode == 0
+    assert watchers(project.parent) == []
     assert book.errors == []

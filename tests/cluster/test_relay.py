@@ -7,8 +7,8 @@ import pytest
 from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter._cluster.spool import Spool
-from hitl_jupyter._log import files
+from hitl_jupyter._transports.relay.spool import Spool
+from hitl_jupyter._util import files
 
 
 @pytest.fixture
@@ -69,7 +69,10 @@ def test_with_no_relay_the_asker_says_so_and_a_later_one_delivers(node, relay, s
 
 
 def test_what_no_relay_took_is_not_logged_as_sent(node, run):
-    run.finish(node("hitl.ask('Which?', ['a', 'b'], default='a', timeout=0.5)"))
+    asker = node("hitl.ask('Which?', ['a', 'b'])")
+    until(lambda: open_question().deliveries)
+    asker.kill()
+    asker.wait()
     review = run.hitl("review").stdout
     assert "no relay is alive" in review and "Sent to" not in review
 
@@ -115,7 +118,7 @@ def test_an_update_that_was_held_back_outlives_a_kill(relay, sim):
     first = relay()
     for text in ("Epoch 1", "Final loss"):
         update = {"key": "progress", "text": text, "at": 0, "context": [], "origin": {}}
-        files.replace(Spool(Path(".hitl")).notices / "progress", update)
+        files.write_json(Spool(Path(".hitl")).notices / "progress", update)
         assert "notice: sent" in first.stdout.readline()
     first.kill()
     first.wait()
@@ -161,3 +164,19 @@ def test_a_killed_askers_card_is_closed(node, relay, sim):
     asker.kill()
     sim.wait_for(lambda: not card.buttons)
     assert hitl.decisions()[0].status == "abandoned"
+
+
+def test_a_series_a_form_and_an_approver(node, relay, sim, run):
+    relay()
+    until(Spool(Path(".hitl")).relay)
+    asker = node(f"""
+        print(hitl.label("What is it?", ["item a", "item b"], ["cat", "dog"]))
+        print(hitl.edit("Settings?", {{"lr": 0.1}}), hitl.confirm("Go?", approvers=[{sim.user!r}]))
+    """)
+    sim.press(card := sim.wait_card("item a", timeout=60), "dog")
+    assert sim.wait_card("item b") is card
+    sim.press(card, "cat")
+    sim.press(sim.wait_card("Settings?"), "Submit", form={"field0": "0.5"})
+    sim.press(sim.wait_card("Go?"), "Approve")
+    assert run.finish(asker).stdout == "['dog', 'cat']\n{'lr': 0.5} True\n"
+    assert sim.wait_card("2 of 2 labelled") is card

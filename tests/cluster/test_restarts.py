@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 import time
+from datetime import datetime
 
 import pytest
 from support.waiting import open_question, until
@@ -173,4 +174,6 @@ def test_more_time_stops_at_the_jobs_end_and_the_card_tells_of_the_cut(phone, mo
     question = hitl.submit("Go?", timeout="8h")
     card = phone.wait_card("since the SLURM job ends")
     assert "too soon" in phone.press(card, "10 more minutes").toast
-    assert question._state.deadline < end
+    assert (
+        datetime.fromisoformat(question.decision.deadline.replace("Z", "+00:00")).timestamp() < end
+    )

@@ -6,7 +6,7 @@ from support.questions import ASKED, state_of
 
 from hitl_jupyter import Option
 from hitl_jupyter._core import lifecycle as life
-from hitl_jupyter._core.model import Decision, Reply
+from hitl_jupyter._core.model import Reply, Resolution
 
 flags = st.sampled_from([None, True, False])
 terms = {
@@ -49,7 +49,7 @@ happenings = st.one_of(
             life.Delivered("feishu", "down"),
             life.Drained("feishu"),
             life.Drained("dialog"),
-            life.Settle(Decision("cancelled", ASKED)),
+            life.Settle(Resolution("cancelled", ASKED)),
         ]
     ),
 )
@@ -70,7 +70,7 @@ class World:
                 self.step(life.Claimed(self.on_disk, claim.reply, self.on_disk is claim.decision))
         elif what == "another process claims":
             answer = self.state.question.pick(1)
-            self.on_disk = self.on_disk or Decision("answered", self.now, answer, "human", "cli")
+            self.on_disk = self.on_disk or Resolution("answered", self.now, answer, "human", "cli")
         elif what == "we look at the folder":
             if self.on_disk:
                 self.step(life.Claimed(self.on_disk))

@@ -18,7 +18,7 @@ SEVERAL = {"options": ["red", "green", "light blue"], "multiple": True}
 
 def read(arguments, text):
     try:
-        return judge.answer_in(state_of(**arguments), Reply("abcde-1", "cli", text=text)).value
+        return judge.read(state_of(**arguments), Reply("abcde-1", "cli", text=text))[0].value
     except judge.NotAnAnswer:
         return HINT
 
@@ -103,7 +103,7 @@ def test_replies_in_words(arguments, value, texts):
 
 def test_a_bare_reply_cannot_settle_what_must_be_answered():
     bare = Reply("abcde-1", "feishu", text="1", named=False)
-    assert judge.answer_in(state_of(["a"], default="a"), bare).value == "a"
+    assert judge.read(state_of(["a"], default="a"), bare)[0].value == "a"
     risky = state_of([Option("wipe", reversible=False), "keep"], default="keep")
     for state in (
         risky,
@@ -111,7 +111,7 @@ def test_a_bare_reply_cannot_settle_what_must_be_answered():
         state_of(confirmation=True, default=False, reversible=False),
     ):
         with pytest.raises(judge.NotAnAnswer, match="names it"):
-            judge.answer_in(state, bare)
+            judge.read(state, bare)
 
 
 @seed(1)

@@ -17,7 +17,7 @@ from endurance.disk import BadDisk
 from endurance.ledger import Ledger, Tail
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 from hitl_jupyter._core.model import Outcome, Reply
 from hitl_jupyter._core.redaction import Redactor
 from hitl_jupyter._log import answering, layout
@@ -105,7 +105,7 @@ class Asker:
         """As `hitl answer` does."""
         self.note("said", id=asked["id"], word=word, who=who)
         reply = Reply(asked["id"], "cli", text=word, responder=who)
-        runs = (layout.locate(asked["id"], root) for root in _wiring.current().roots())
+        runs = (layout.locate(asked["id"], root) for root in _app.current().env.roots())
         try:
             outcome = answering.deliver(next(filter(None, runs)), reply, time.time(), Redactor())
         except OSError:

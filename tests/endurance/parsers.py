@@ -9,12 +9,13 @@ from pathlib import Path
 from support.questions import state_of
 
 from hitl_jupyter import Decisions, UsageError
-from hitl_jupyter._channels.feishu import frames
 from hitl_jupyter._channels.inbox import lines
 from hitl_jupyter._cli import parser, shared
 from hitl_jupyter._core import replies
 from hitl_jupyter._core.text import decode
 from hitl_jupyter._log import reader
+from hitl_jupyter._log.decisions import row
+from hitl_jupyter._transports.feishu import frames
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "log-v1" / "night" / "p73tv.jsonl"
 QUESTIONS = [
@@ -61,7 +62,7 @@ def journal(data):
     try:
         (path := folder / "abcde.jsonl").write_bytes(data)
         entries = reader.journal(path, lambda warning: None)
-        assert len(json.loads(shared.as_json(entries))) == len(entries)
+        assert len(json.loads(shared.as_json(map(row, entries)))) == len(entries)
         assert repr(Decisions(entries)) and Decisions(entries)._repr_html_()
     finally:
         shutil.rmtree(folder)

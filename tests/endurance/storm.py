@@ -32,15 +32,16 @@ class Storm:
         self.events = []
         phone.limits.throttling, phone.limits.monthly_quota = False, 10**9
 
-    def blow(self, questions, gap):
-        """Goes on until that many have been asked, with a fault every `gap` or so."""
+    def blow(self, questions, gap, has_hit):
+        """Goes on until that many have been asked and `has_hit(events)`, with a fault every `gap`
+        or so."""
         self._askers = [self._start() for _ in range(PROCESSES)]
         with ThreadPoolExecutor(5) as pool:
             person = pool.submit(self._play_the_phone, pool)
             try:
                 self._until(lambda: all(asker.pid in self._ready for asker in self._askers))
-                for number, fault in enumerate(self._faults()):
-                    if len(self._asked) >= questions and number >= 5:  # each kind has had a turn
+                for fault in self._faults():
+                    if len(self._asked) >= questions and has_hit(self.events):
                         break
                     self._ask_more(self._rng.randint(gap // 2, gap))
                     self._ledger.note("fault", kind=fault.__name__.strip("_").replace("_", " "))

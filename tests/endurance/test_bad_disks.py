@@ -9,12 +9,13 @@ import pytest
 from support.questions import state_of
 
 from hitl_jupyter import HitlError
-from hitl_jupyter._core.model import Decision, Reply
+from hitl_jupyter._core.model import Reply, Resolution
 from hitl_jupyter._core.redaction import Redactor
-from hitl_jupyter._log import answering, files, layout, mail, reader
+from hitl_jupyter._log import answering, layout, mail, reader
 from hitl_jupyter._log.store import Store
+from hitl_jupyter._util import files
 
-BLOCKED = Decision("blocked", 1_800_000_001.0)
+BLOCKED = Resolution("blocked", 1_800_000_001.0)
 
 
 class Rig:

@@ -15,11 +15,25 @@ FAULTS = {
 }
 
 
+def has_hit(events):
+    """Whether the storm has brought about all that the test needs, which takes luck or time."""
+
+    def values(field, event):
+        return {each[field] for each in events if each["event"] == event}
+
+    return (
+        values("kind", "fault") == FAULTS
+        and values("outcome", "told") >= {"accepted", "late"}
+        and values("id", "got") - values("id", "said")  # a default
+        and "Unanswered" in values("error", "raised")
+    )
+
+
 @pytest.mark.timeout(3600 if FULL else 300)
 def test_no_decision_is_lost_doubled_or_made_by_silence(phone, run, tmp_path):
     (folder := tmp_path / "storm").mkdir()
     questions, gap = (10_000, 80) if FULL else (300, 40)
-    events = Storm(folder, phone, run, SEED).blow(questions, gap)
+    events = Storm(folder, phone, run, SEED).blow(questions, gap, has_hit)
     env = {"HITL_RUN_DIR": str(folder / "log"), "XDG_STATE_HOME": str(folder / "state")}
     rows = run.json("log", env=env)
 

@@ -29,7 +29,7 @@ SETUP = """
 import gc, json, sys, threading, time
 import psutil
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 print()  # ipykernel 6.17 opens a handle for the first print
 
 def lap(numbers, severity):
@@ -43,8 +43,8 @@ def lap(numbers, severity):
             assert hitl.ask(f"Click {n}?", ["a", "b"], **terms) == "b"
 
 def measure():
-    desk = _wiring.current().started_desk
-    desk.flush(list(desk._couriers), 30)
+    desk = _app.current().run.started_desk
+    desk.flush(list(desk._workers), 30)
     sys._clear_type_cache()
     gc.collect()
     # The kernel's own guard against replayed messages, which it caps at 65,536.
@@ -83,7 +83,9 @@ def run_lap(kernel, numbers):
 
 @pytest.mark.timeout(3600 if FULL else 300)
 @pytest.mark.parametrize(
-    "python", [OLDEST_PYTHON, sys.executable], ids=["ipykernel6", "ipykernel7"]
+    "python",
+    [pytest.param(OLDEST_PYTHON, marks=pytest.mark.peers), sys.executable],
+    ids=["ipykernel6", "ipykernel7"],
 )
 def test_threads_handles_comms_and_memory_stay_flat(python, tmp_path_factory):
     kernel = Kernel(python, tmp_path_factory.mktemp("k"))

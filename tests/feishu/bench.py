@@ -9,14 +9,15 @@ from dataclasses import replace
 
 from support.waiting import until
 
-from hitl_jupyter._channels.feishu.api import Credentials
-from hitl_jupyter._channels.feishu.audience import Audience
-from hitl_jupyter._channels.feishu.channel import Feishu
-from hitl_jupyter._channels.feishu.webhook import Webhook
+from hitl_jupyter._channels.chat.channel import ChatChannel
 from hitl_jupyter._core import lifecycle
 from hitl_jupyter._core.model import Choice, Outcome, Question, Reply, State
 from hitl_jupyter._core.protocols import ChannelError
 from hitl_jupyter._core.redaction import Redactor
+from hitl_jupyter._transports.feishu.api import Credentials
+from hitl_jupyter._transports.feishu.audience import Audience
+from hitl_jupyter._transports.feishu.channel import Feishu
+from hitl_jupyter._transports.webhook.transport import Webhook
 
 PNG = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
@@ -52,17 +53,16 @@ class Bench:
         self.hosts = []
         self._names = (f"hst{number:02}" for number in itertools.count(1))
 
-    def host(self, target=None, allowed=(), timeout=10, **credentials):
-        """One process, on a machine of its own."""
+    def host(self, target=None, allowed=(), timeout=10, beside=None, **credentials):
+        """One process, on a machine of its own unless it is `beside` another."""
         sim, name = self.sim, next(self._names)
         app = {"app_id": sim.app.app_id, "secret": sim.app.secret} | credentials
         target = target or sim.user
         audience = Audience(target, "chat_id" if target == sim.group else "open_id", tuple(allowed))
         redact = Redactor([sim.app.secret])
-        channel = Feishu(
-            Credentials(sim.url, **app), audience, self._folder / name, redact, timeout
-        )
-        return self._add(name, channel)
+        folder = beside.channel.chat.folder if beside else self._folder / name
+        channel = Feishu(Credentials(sim.url, **app), audience, folder, redact, timeout)
+        return self._add(name, ChatChannel(channel))
 
     def custom_bot(self, url=None, secret=None, timeout=10):
         url, secret = url or self.sim.webhook_url, secret or self.sim.webhook_secret
@@ -132,6 +132,7 @@ class Host:
         self.bench, self.channel, self.name = bench, channel, name
         self.states, self.log, self.errors, self.trouble = {}, [], [], {}
         self.heard = []
+        self.served, self.commanded = frozenset(), []
         self.connection = None  # the simulator's end of its socket
         self._lock = threading.RLock()
         self._unshown = {}  # by id, when to show it
@@ -145,11 +146,19 @@ class Host:
         state = State(asked, lifecycle.deadline_of(asked), remote=remote, escalated="away")
         self.states[asked.id] = replace(state, parse=parse)
         self._unshown[asked.id] = 0.0
+        self._settle_and_note_connection()
+        return Asked(self, asked.id)
+
+    def _settle_and_note_connection(self):
         connections = self.bench.sim._service.hub.connections
         before = list(connections)
         self.bench.settle()
+        if self.served and not self.connection:
+            # On a busy machine the connection can come late, and then causes a read.
+            listener = self.channel.chat._listener
+            until(lambda: listener.tried.is_set() and (listener.problem or connections != before))
+            self.bench.settle()
         self.connection = next((c for c in connections if c not in before), self.connection)
-        return Asked(self, asked.id)
 
     def notify(self, notice):
         self.channel.notify(notice)
@@ -217,6 +226,23 @@ class Host:
             response.set_result(self.step(reply.question_id, lifecycle.Heard(reply)))
         else:
             response.set_result(Outcome("unknown", "No open question has that id."))
+        return response
+
+    def serve(self, *names):
+        self.served = frozenset(names)
+        self.wake()
+        self._settle_and_note_connection()
+
+    def commands(self):
+        return self.served
+
+    def commands_since(self):
+        return None
+
+    def command(self, command):
+        response = Future()
+        self.commanded.append(command)
+        response.set_result(Outcome("accepted", f"Did {command.name}"))
         return response
 
     def report(self, question_id, channel, error):

@@ -2,6 +2,7 @@ import pytest
 from feishu.bench import Bench, Clock
 
 from hitl_jupyter._demo.simulator import Simulator
+from hitl_jupyter._util.backoff import Backoff
 
 
 @pytest.fixture
@@ -35,4 +36,4 @@ def lab(bench):
 @pytest.fixture
 def impatient(monkeypatch):
     """The short waits after a busy response take no real time."""
-    monkeypatch.setattr("hitl_jupyter._channels.feishu.web._BUSY_PAUSES", (0, 0, 0, 0))
+    monkeypatch.setattr("hitl_jupyter._transports.feishu.api._BUSY", Backoff((0, 0, 0, 0)))

@@ -12,8 +12,7 @@ from support.processes import OLDEST_PYTHON
 from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _transports, _wiring
-from hitl_jupyter._config import Settings
+from hitl_jupyter import _app, _transports
 from hitl_jupyter._core.model import Block, Notice, Origin
 from hitl_jupyter._demo.simulator import card_read
 from hitl_jupyter._log import reader
@@ -46,19 +45,29 @@ def errors():
     return [d["error"] for d in hitl.decisions()[-1].deliveries if d["error"]]
 
 
-def test_fifteen_kernels_on_three_hosts_each_get_their_own_answer(phone, kernel):
-    rng = random.Random(0)
-    names = [f"Kernel {number} of host {host}?" for host in range(3) for number in range(5)]
-    kernels = {name: kernel(name, host=name[-2]) for name in names}
-    phone.wait_for(lambda: phone.connections == len(phone.cards()) == 15, timeout=90)
-    wanted = {name: rng.choice(OPTIONS) for name in rng.sample(names, 15)}
-    for name, option in wanted.items():
-        card = phone.wait_card(name)
-        push = phone.press(card, option)
-        assert push.toast_type in ("success", "info"), push
+def test_fifteen_kernels_on_three_hosts_each_get_their_own_answer(phone, kernel, monkeypatch):
+    rng, hub, kernels = random.Random(0), phone._service.hub, {}
 
-    assert {name: each.stdout.readline().strip() for name, each in kernels.items()} == wanted
-    assert {push.toast_type for push in phone.pushes} == {"success", "info"}  # both ways were used
+    def start(places):
+        for host, number in places:
+            kernels[host, number] = kernel(f"Kernel {number} of host {host}?", host)
+        phone.wait_for(lambda: phone.connections == len(phone.cards()) == len(kernels), timeout=90)
+
+    # Each host's first kernel takes its taps, and is answered last so that it stays connected.
+    firsts = [(host, 0) for host in range(3)]
+    others = [(host, number) for host in range(3) for number in range(1, 5)]
+    for first in firsts:
+        start([first])
+    connections = list(hub.connections)
+    start(others)
+    wanted = {place: rng.choice(OPTIONS) for place in rng.sample(others, 12) + firsts}
+    for (host, number), option in wanted.items():
+        receiver = (host + number) % 3
+        monkeypatch.setattr(hub, "of", lambda app, receiver=receiver: [connections[receiver]])
+        push = phone.press(phone.wait_card(f"Kernel {number} of host {host}?"), option)
+        assert push.toast_type == ("success" if receiver == host else "info"), push
+
+    assert {place: each.stdout.readline().strip() for place, each in kernels.items()} == wanted
     phone.wait_for(lambda: all(card.text.startswith("Answered") for card in phone.cards()))
     assert len(phone.cards()) == 15
 
@@ -182,7 +191,7 @@ def test_the_custom_bot_stands_by_for_the_app(phone, monkeypatch, app_works):
 )
 def test_a_missing_setting_is_named(settings, fix):
     warnings = []
-    _transports.build(Settings(**settings), warnings.append)
+    _transports.build(_transports.table().settings(**settings), warnings.append)
     assert fix in warnings[0]
 
 
@@ -223,7 +232,7 @@ def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, ca
     secrets = ["w4ndb-s3cret", "hf_" + "x9" * 15, phone.app.secret, phone.webhook_secret]
     markup = '<at user_id="all"></at> [x](http://127.0.0.1:9/) **b**'
     bait = " ".join([markup, *secrets, phone.webhook_url])
-    monkeypatch.setattr(_wiring.Runtime, "origin", lambda self: Origin(bait, bait))
+    monkeypatch.setattr(_app.Environment, "origin", lambda self, cell: Origin(bait, bait))
 
     def refuse(text):
         if text != bait:
@@ -243,13 +252,13 @@ def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, ca
     phone.press(card, "Send", form={"text": f"not {bait}"})
     phone.press(card, "Send", form={"text": bait})
     assert answer.result(30) == bait
-    runtime = _wiring.current()
-    settings, in_notice = runtime.settings(), bait.replace("w4ndb-s3cret", "")
+    app = _app.current()
+    settings, in_notice = app.env.settings(), bait.replace("w4ndb-s3cret", "")
     notice = Notice("k", in_notice, 0.0, context=(Block("code", in_notice, in_notice),))
-    for channel in runtime.remote_channels(settings):
-        runtime.desk(settings).notify(notice, channel, lambda error: None)
+    phone.fail("send", 503)  # so that the custom bot gets the notice too
+    app.run.desk(settings).notify(notice, app.channels.remote(settings), lambda *report: None)
     phone.wait_for(lambda: len(phone.cards()) == 5)
-    _wiring.close()
+    _app.close()
 
     cards = [version for each in phone.cards() for version in each.versions]
     toasts = [push.toast for push in phone.pushes]

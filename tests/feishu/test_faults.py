@@ -4,8 +4,8 @@ import pytest
 from feishu.bench import PNG
 from support.waiting import until
 
-from hitl_jupyter._channels.feishu.api import Api, Credentials
 from hitl_jupyter._core.model import Block
+from hitl_jupyter._transports.feishu.api import Api, Credentials
 
 pytestmark = pytest.mark.usefixtures("impatient")
 
@@ -211,7 +211,7 @@ def test_a_socket_refused_for_good_is_tried_again_for_the_next_question(bench, h
     asked = host.ask()
     assert fix in host.trouble[asked.id]
     assert "2. sgd" in asked.card.text
-    until(lambda: host.channel._listener.gave_up)
+    until(lambda: host.channel.chat._listener.gave_up)
     bench.sim.heal()
     assert host.ask().card.buttons == asked.card.buttons != []
     assert len(bench.calls("discover")) == 2

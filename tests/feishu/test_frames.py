@@ -3,11 +3,11 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+from support import frames as service
 from support.processes import OLDEST_PYTHON
 
-from hitl_jupyter._channels.feishu import frames
-from hitl_jupyter._channels.feishu.frames import Frame, Joiner
-from hitl_jupyter._demo.simulator import frames as service
+from hitl_jupyter._transports.feishu import frames
+from hitl_jupyter._transports.feishu.frames import Frame, Joiner
 
 
 def any_frame(rng):

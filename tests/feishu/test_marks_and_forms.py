@@ -84,7 +84,7 @@ def test_what_was_entered_outlasts_more_time_and_other_redraws(
     assert asked.state.is_open and "35 min after asking" in asked.card.text
     bench.press(asked.card, submit)
     assert asked.value == value
-    assert list(host.channel._register.folder.glob("*.form")) == []
+    assert list(host.channel.chat.folder.glob("*.form")) == []
 
 
 def test_none_of_a_long_list_can_be_sent(bench, host):

@@ -1,8 +1,8 @@
 import pytest
 from feishu.bench import PNG
 
-from hitl_jupyter._channels.feishu.webhook import sign
 from hitl_jupyter._core.model import Block, Notice
+from hitl_jupyter._transports.webhook.transport import sign
 
 pytestmark = pytest.mark.usefixtures("impatient")
 

@@ -64,8 +64,8 @@ def test_a_tap_relayed_just_before_the_deadline_beats_the_fallback(bench, host, 
 
 def test_a_receipt_still_on_its_way_at_the_deadline_is_waited_for(bench, host, other, monkeypatch):
     asked = host.ask(wait=60.0)
-    monkeypatch.setattr("hitl_jupyter._channels.feishu.reader._RELAY_TIME", 0)
-    api, pressed = host.channel._api, []
+    monkeypatch.setattr("hitl_jupyter._transports.feishu.reader._RELAY_TIME", 0)
+    api, pressed = host.channel.chat._api, []
     list_messages = api.list_messages
 
     def list_then_tap(*arguments):
@@ -129,7 +129,7 @@ def test_only_the_app_can_write_a_receipt_and_only_under_its_card(bench):
     data = base64.urlsafe_b64decode(code + "==").replace(first.id.encode(), second.id.encode())
     forged = receipt.replace(code, base64.urlsafe_b64encode(data).decode().rstrip("="))
     bench.say(forged, user=sim.stranger, quote=second.card)
-    host.channel._api.reply(first.card.message_id, forged, "misplaced")
+    host.channel.chat._api.reply(first.card.message_id, forged, "misplaced")
     bench.advance(9)
     assert first.value == "sgd"
     assert second.state.is_open
@@ -147,7 +147,7 @@ def test_relayed_text_is_redacted_before_it_is_encoded(bench, host, other):
 
 @pytest.mark.parametrize("fault", ["quota", "hang", "unreadable"])
 def test_a_tap_that_cannot_be_relayed_says_so_in_time(bench, host, other, fault, monkeypatch):
-    monkeypatch.setattr("hitl_jupyter._channels.feishu.presses._BUDGET", 0.3)
+    monkeypatch.setattr("hitl_jupyter._transports.feishu.tap_handler._BUDGET", 0.3)
     asked = host.ask()
     if fault == "quota":
         bench.sim.exhaust_quota()
@@ -159,3 +159,33 @@ def test_a_tap_that_cannot_be_relayed_says_so_in_time(bench, host, other, fault,
     push = bench.press_elsewhere(host, asked.card, "sgd")
     assert (push.error, push.toast_type) == (None, "error")
     assert "tap again" in push.toast
+
+
+def test_only_so_many_unreviewed_cards_are_kept_up_to_date(bench, host, monkeypatch):
+    monkeypatch.setattr("hitl_jupyter._channels.chat.channel._KEPT", 2)
+    for _ in range(6):
+        host.ask(wait=1.0)
+        bench.advance(2)
+    before = len(bench.calls("patch"))
+    bench.close(host)
+    assert len(bench.calls("patch")) - before == 3
+
+
+def test_a_reason_to_read_that_comes_during_a_read_is_not_lost(bench, host, monkeypatch):
+    host.ask()
+    reader, api = host.channel.chat._reader, host.channel.chat._api
+    list_messages, before = api.list_messages, len(bench.calls("list"))
+
+    def miss_something():
+        reader.may_have_missed = True
+        host.wake()
+
+    def list_then_miss(*arguments):
+        if len(bench.calls("list")) == before:
+            miss_something()
+        return list_messages(*arguments)
+
+    monkeypatch.setattr(api, "list_messages", list_then_miss)
+    miss_something()
+    bench.settle()
+    assert len(bench.calls("list")) == before + 2

@@ -6,7 +6,7 @@ import pytest
 from feishu.bench import CONFIRM
 
 from hitl_jupyter._channels import addressing
-from hitl_jupyter._channels.feishu import messages
+from hitl_jupyter._transports.feishu import messages
 
 
 @pytest.mark.usefixtures("either_way")
@@ -257,3 +257,26 @@ def test_a_typed_reply_works_when_taps_never_arrive(bench, host):
 def test_what_the_client_adds_to_a_message_is_taken_off(kind, content, text):
     item = {"message_id": "om_1", "msg_type": kind, "body": {"content": json.dumps(content)}}
     assert messages.from_listing(item).text == text
+
+
+def test_a_bare_reply_to_a_card_that_is_still_being_sent_is_left_to_its_sender(
+    bench, host, monkeypatch
+):
+    """Until then nobody else knows that the card has a menu, and "2" would be taken as text."""
+    neighbour = bench.host(beside=host)
+    for each in (host, neighbour):
+        each.ask("An earlier question", wait=1.0)
+    bench.advance(2)
+    api = host.channel.chat._api
+    send_card = api.send_card
+
+    def send_then_reply(*arguments):
+        sent = send_card(*arguments)
+        with bench.avoiding(host):
+            bench.say("2")
+        return sent
+
+    monkeypatch.setattr(api, "send_card", send_then_reply)
+    asked = host.ask(other=True)
+    bench.advance(9)
+    assert (neighbour.heard, asked.value) == ([], "sgd")

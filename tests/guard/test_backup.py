@@ -1,16 +1,19 @@
 """What a backup copies, what it admits to leaving out, and what the log says of it."""
 
+import json
+import os
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
 
 import hitl_jupyter as hitl
+from hitl_jupyter._asking.arguments import make_request
 from hitl_jupyter._guard import flow
 from hitl_jupyter._guard.backup import Backup
 from hitl_jupyter._guard.cell import Cell
 from hitl_jupyter._guard.policy import Policy
-from hitl_jupyter._request import Request
 from hitl_jupyter._risk.targets import Budget
 
 
@@ -76,12 +79,67 @@ def test_a_path_that_climbs_out_of_a_link_is_read_as_the_system_reads_it():
     Path("disk/a.pt").write_text("meant")
     Path("a.pt").write_text("another")
     back_up("ck/../a.pt")
-    assert [copy.read_text() for copy in Path(".hitl/.backups").glob("*/a.pt")] == ["meant"]
+    assert [copy.read_text() for copy in Path(".hitl/.backups").glob("*/disk/a.pt")] == ["meant"]
+
+
+def test_a_socket_or_a_pipe_does_not_fail_the_backup():
+    Path("runs").mkdir()
+    Path("runs/a.pt").write_text("weights")
+    os.mkfifo("runs/pipe")
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind("runs/socket")
+    back_up("runs")
+    assert [copy.name for copy in Path(".hitl/.backups").glob("*/runs/*")] == ["a.pt"]
+
+
+def restore(run, *arguments):
+    result = run.hitl("restore", *arguments)
+    return result.returncode, result.stdout + result.stderr
+
+
+def test_restore_overwrites_nothing_unasked_and_works_from_any_folder(run, project, monkeypatch):
+    Path("disk/ck").mkdir(parents=True)
+    Path("runs/one").mkdir(parents=True)
+    Path("runs/ck").symlink_to("../disk/ck")
+    for name in ("runs/one/a", "runs/one/b", "runs/ck/c"):
+        Path(name).write_text("old")
+    back_up(["runs/one/*", "runs/ck"])
+    (decision,) = hitl.decisions()
+    assert Path(decision.backup, "runs/one/a").exists()
+    shutil.rmtree("disk")
+    Path("runs/ck").unlink()
+    Path("runs/one/a").write_text("new")
+    Path("runs/one/b").unlink()
+
+    monkeypatch.chdir(project.parent)
+    status, said = restore(run, decision.id)
+    monkeypatch.chdir(project)
+    assert (status, f"left alone: {project}/runs/one/a\n" in said) == (1, True)
+    texts = [Path(name).read_text() for name in ("runs/one/a", "runs/one/b", "disk/ck/c")]
+    assert (texts, Path("runs/ck").readlink()) == (["new", "old", "old"], Path("../disk/ck"))
+    assert (restore(run, decision.id, "--force")[0], Path("runs/one/a").read_text()) == (0, "old")
+
+
+def test_old_backups_are_listed_restored_to_a_folder_and_pruned(run, project):
+    (old := Path(".hitl/.backups/20200101-120000-k7m2p-1/runs")).mkdir(parents=True)
+    (old / "a.pt").write_bytes(b"x" * 2000)
+    Path("b.pt").write_text("weights")
+    back_up("b.pt")
+    first, second = restore(run)[1].splitlines()
+    assert first.startswith("k7m2p-1  2020-01-01 12:00  1 file, 2.0 kB")
+    assert second.endswith(f"1 file, 7 B  {project}/b.pt")
+    assert "hitl restore k7m2p-1 --to FOLDER" in restore(run, "k7m2p-1")[1]
+    assert restore(run, "k7m2p-1", "--to", "back")[0] == 0
+    assert Path("back/runs/a.pt").stat().st_size == 2000
+    assert "Did you mean 'k7m2p-1'?" in restore(run, "k7m2p-2")[1]
+    assert restore(run, "--prune")[0] == 2
+    assert restore(run, "--prune", "--older-than", "30d")[1].startswith("Deleted k7m2p-1")
+    assert [row["paths"] for row in json.loads(restore(run, "--json")[1])] == [[f"{project}/b.pt"]]
 
 
 def warnings(source, *paths, budget=None):
     """Of the question about a cell, which is never run."""
-    request = Request("Go?", confirmation=True)
+    request = make_request("Go?", confirmation=True)
 
     def look(policy, _):
         return Cell(source, {}).subject(request, policy, budget or Budget(30), worded=True)

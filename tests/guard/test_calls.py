@@ -9,8 +9,9 @@ import pytest
 from support.waiting import in_background
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _app
 from hitl_jupyter._config import places
-from hitl_jupyter._guard import flow
+from hitl_jupyter._guard.policy import of as policy_of
 
 
 def test_the_card_has_it_all_and_critical_takes_a_second_tap(phone, monkeypatch):
@@ -61,9 +62,19 @@ def test_a_failed_backup_raises(backup, cause):
         hitl.guard("Go?", backup=backup, reversible=True, timeout=0)
 
 
-def test_a_backup_may_return_a_count():
-    hitl.guard("Go?", backup=lambda: Path("copy").write_text("abc"), reversible=True, timeout=0)
+@pytest.mark.parametrize("result", [None, 0, True, "copy", (0, "")])
+def test_a_backup_that_returns_no_failure_has_worked(result):
+    def backup():
+        Path("copy").write_text("abc")
+        return result
+
+    hitl.guard("Go?", backup=backup, reversible=True, timeout=0)
     assert Path("copy").read_text() == "abc"
+
+
+def test_a_count_cannot_be_told_from_a_status_so_the_error_names_the_fix():
+    with pytest.raises(hitl.HitlError, match="Return None in place of a count"):
+        hitl.guard("Go?", backup=lambda: Path("copy").write_text("abc"), reversible=True, timeout=0)
 
 
 @pytest.mark.parametrize("bad", [{"dry_run": "ls"}, {"impact": 3}, {"backup": True}])
@@ -76,6 +87,6 @@ def test_a_projects_file_cannot_weaken_the_users_guard(capsys):
     places.user_config().parent.mkdir(parents=True)
     places.user_config().write_text("guard:\n  autoguard: on\n  silence: [sudo]\n")
     Path("hitl.yaml").write_text("guard:\n  autoguard: off\n  silence: [delete-files, install]\n")
-    policy = flow.current_policy()
+    policy = policy_of(_app.current().env)
     assert (policy.mode, policy.silenced) == ("on", {"sudo", "install"})
     assert capsys.readouterr().err.count("cannot weaken the guard") == 2

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import hitl_jupyter as hitl
-from hitl_jupyter._guard import auto, grants
+from hitl_jupyter import _app
+from hitl_jupyter._guard import cell, grants
 from hitl_jupyter._guard.cell import Cell
 from hitl_jupyter._guard.policy import Policy
 from hitl_jupyter._log import reader
@@ -15,7 +16,7 @@ from hitl_jupyter._log import reader
 def inspect(source):
     """Nobody answers, and the cell is never run."""
     with hitl.testing.answers({}):
-        auto.inspect(Cell(source, {}), Policy("on"))
+        cell.inspect(_app.current().asker, Cell(source, {}), Policy("on"))
 
 
 def grant(rule, **more):

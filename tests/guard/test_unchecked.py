@@ -2,12 +2,14 @@
 
 import json
 import shlex
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from pathlib import Path
 
 import pytest
 
-from hitl_jupyter._guard.cell import Cell, unsettled
+from hitl_jupyter._guard.cell import Cell, due, unsettled
 from hitl_jupyter._guard.policy import Policy
 from hitl_jupyter._risk import calls
 
@@ -18,7 +20,7 @@ BEYOND = {
     "branches": f"{BRANCHES}else: os.remove('a')",
     "calls": f"{CHAIN}f0()",
     "steps": f"{FAN}g0()",
-    "sum": f"os.remove('a'){' + 1' * 600}",
+    "sum": f"os.remove('a'){' + 1' * 1200}",
     "under a magic": f"%%time\n{CHAIN}f0()",
     "in a string": f"exec({CHAIN + 'f0()'!r})",
     "shells": "%%bash\n" + reduce(lambda inner, _: f"sh -c {shlex.quote(inner)}", range(9), "rm a"),
@@ -43,6 +45,36 @@ def test_the_statements_after_it_are_still_read():
     assert asking(f"{FAN}g0()  # hitl: allow\nos.remove('a')") == [("delete-files", 9)]
     guarded = f"{CHAIN}with hitl.guard('Go?'): f0()\nos.remove('a')"
     assert asking(guarded)[-1] == ("delete-files", 23)
+
+
+def test_a_guess_waits_for_the_act_only_if_the_act_will_be_seen():
+    def is_due(source):
+        return bool(due(Cell(source, {}).scan(Policy()), Policy()))
+
+    waiting = ["os.remove(pick())", "pick().unlink()", "x = 'a' + pick()\n!gsutil rm {x}"]
+    assert list(filter(is_due, waiting)) == []
+    for source in (
+        "Parallel(2)(delayed(os.remove)(p) for p in pick())",
+        "pool.map(os.remove, pick())",
+        "@dask.delayed\ndef go(): os.remove(pick())\ngo()",
+        "async def go(): os.remove(pick())\nasyncio.create_task(go())",
+        "%%px\nos.remove(pick())",
+        "tf.io.gfile.rmtree(pick())",
+        "cloudpathlib.CloudPath(pick()).unlink()",
+        "!ls | xargs rm",
+        "!del /q runs",
+        "if stale: bucket.delete()",
+    ):
+        assert is_due(source), source
+
+
+def test_a_pools_workers_can_scan_at_once():
+    source = "x = [1, 2]\n" * 50 + "!rm a"
+    asking(source)  # imports may add filters
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(asking, [source] * 64))
+    assert (found, warnings.filters) == ([[("delete-files", 51)]] * 64, filters)
 
 
 def test_a_fault_of_the_scanner_asks(monkeypatch):

@@ -7,7 +7,9 @@ from support.processes import OLDEST_PYTHON
 PYTHONS = {"6": OLDEST_PYTHON, "7": sys.executable}
 
 
-@pytest.fixture(params=PYTHONS, ids="ipykernel{}".format)
+# What differs most between the two is how a click reaches a busy kernel, so test_waiting.py
+# always runs on both.
+@pytest.fixture(params=[pytest.param("6", marks=pytest.mark.peers), "7"], ids="ipykernel{}".format)
 def start_kernel(request, tmp_path_factory):
     """Starts kernels, in the environment as it is by then."""
     kernels = []

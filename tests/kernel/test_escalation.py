@@ -11,7 +11,8 @@ RECEIPT = "application/vnd.hitl.decision+json"
 
 
 def escalations(project):
-    lines = [json.loads(line) for path in project.glob(".hitl/*/*.jsonl") for line in path.open()]
+    journals = [path.read_bytes() for path in project.glob(".hitl/*/*.jsonl")]
+    lines = [json.loads(line) for journal in journals for line in journal.splitlines()]
     return [line["reason"] for line in lines if line["event"] == "escalated"]
 
 

@@ -2,9 +2,14 @@
 
 import re
 
+import pytest
 from support.kernel import VIEW
 
 import hitl_jupyter as hitl
+
+pytestmark = pytest.mark.parametrize(
+    "start_kernel", ["6", "7"], ids="ipykernel{}".format, indirect=True
+)
 
 
 def test_a_click_resumes_a_loop_a_thread_and_an_await_cell(kernel):

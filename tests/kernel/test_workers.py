@@ -89,3 +89,18 @@ def test_joblib_follows_the_notebooks_presence(phone, project, tmp_path_factory)
         assert kernel.finish(away).result == "[range(0, 1)]"
     finally:
         kernel.close()
+
+
+def test_a_form_and_a_series(kernel):
+    cell = kernel.send("""
+        import multiprocessing, hitl_jupyter as hitl
+        def work(_):
+            return hitl.edit("Settings?", {"betas": (0.9,)}), hitl.label("?", ["a", "b"], [1, 2])
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.map(work, [0]))
+    """)
+    kernel.reply(kernel.dialog(), action="answer", text='{"betas": "0.5, 1"}')
+    kernel.click(series := kernel.dialog(), "2")
+    kernel.until(lambda: kernel.sheet(series)["series"]["done"] == 1)
+    kernel.reply(series, id=kernel.sheet(series)["id"], action="skip")
+    assert kernel.finish(cell).printed == "[({'betas': (0.5, 1.0)}, [2, None])]\n"

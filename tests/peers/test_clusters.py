@@ -1,9 +1,10 @@
-"""Real torchrun, and a real Dask cluster of separate processes."""
+"""Real torch and torchrun, and a real Dask cluster of separate processes."""
 
 import json
 import subprocess
 import sys
 import time
+import zipfile
 
 import pytest
 from support.kernel import Kernel
@@ -129,3 +130,38 @@ def test_dask_workers_with_no_shared_disk(binaries, run, tmp_path, tmp_path_fact
         kernel.close()
     assert [d.status for d in hitl.decisions()] == ["answered"] * 4 + ["cancelled"]
     assert list(elsewhere.rglob("*.jsonl")) == []
+
+
+def test_the_guard_lets_torch_rotate_its_checkpoints_and_pip_install(binaries, project, tmp_path):
+    """torch writes a checkpoint from C++, so no audit event tells whose it is."""
+    (project / "runs").mkdir()
+    (project / "runs" / "earlier.pt").write_text("weights")
+    (project / "demo").mkdir()
+    with zipfile.ZipFile(project / "demo-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("demo.py", "")
+        wheel.writestr("demo-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: demo\nVersion: 1")
+        wheel.writestr("demo-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("demo-1.dist-info/RECORD", "")
+    install = "install --no-index --upgrade --target demo demo-1-py3-none-any.whl"
+    kernel = Kernel(binaries / "python", tmp_path)
+    try:
+        kernel.run("%load_ext hitl_jupyter\n%hitl autoguard on")
+        for code in (
+            """
+            import glob, os, torch
+            for step in range(30):
+                torch.save(torch.nn.Linear(9, 9).state_dict(), f"runs/step-{step:02}.pt")
+                for old in sorted(glob.glob("runs/step-*.pt"))[:-2]:
+                    os.remove(old)
+            """,
+            f"%pip {install}",
+            f"from pip._internal.cli.main import main\nassert main({install.split()}) == 0",
+        ):
+            cell = kernel.send(code)
+            kernel.until(lambda cell=cell: cell.reply or kernel.has_dialog())
+            assert (kernel.has_dialog(), cell.reply and cell.status) == (None, "ok"), code
+    finally:
+        kernel.close()
+    left = sorted(path.name for path in project.glob("runs/*"))
+    assert left == ["earlier.pt", "step-28.pt", "step-29.pt"]
+    assert ((project / "demo" / "demo.py").exists(), len(hitl.decisions())) == (True, 0)

@@ -8,7 +8,7 @@ from support.telegram import STRANGER, USER, Telegram
 from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 
 pytestmark = [pytest.mark.peers, pytest.mark.timeout(1500)]
 PATIENCE = 300
@@ -62,7 +62,7 @@ def test_openclaw(run, tmp_path, monkeypatch, trap):
         telegram.say("lion", quote=telegram.sent("It must be answered?")[0])
         assert answer.result(PATIENCE) == "lion"
         until(lambda: telegram.sent("Answered: lion"), PATIENCE)
-        _wiring.close()
+        _app.close()
 
 
 def test_hermes(run, tmp_path, monkeypatch, trap):
@@ -84,4 +84,4 @@ def test_hermes(run, tmp_path, monkeypatch, trap):
         until(lambda: any(each["message"].startswith(refusal) for each in signal.sent), PATIENCE)
         assert run.hitl("answer", name, "adam").returncode == 0
         assert answer.result(PATIENCE) == "adam"
-        _wiring.close()
+        _app.close()

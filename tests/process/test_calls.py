@@ -155,6 +155,7 @@ def test_errors_pickle_and_the_public_names_are_only_those_listed():
         assert (type(copy), str(copy)) == (kind, "why")
         assert isinstance(copy, hitl.HitlError)
     public = {name for name in dir(hitl) if getattr(hitl, name) and not name.startswith("_")}
+    public -= {"integrations"}  # it is there once something has imported it
     assert public == {*hitl.__all__, "load_ipython_extension", "unload_ipython_extension"}
 
 
@@ -184,8 +185,12 @@ def test_slips_that_would_otherwise_pass_or_puzzle():
         bool(hitl.submit("Delete?"))
     with pytest.raises(hitl.UsageError, match="Did you mean 'reversible'"):
         hitl.Option("a", reversable=False)
+    with pytest.raises(hitl.UsageError, match="Choose from question, default, risk,"):
+        hitl.confirm("Go?", level="high")
     with pytest.raises(hitl.UsageError, match="then keywords"):
         hitl.ask("Which?", [1, 2], 1)
+    with pytest.raises(hitl.UsageError, match="default must be True or False"):
+        hitl.confirm("Go?", default=enum.Enum("Mode", "DRY REAL").DRY, reversible=True)
 
 
 def test_the_phone_offers_a_backup_too(phone, project):

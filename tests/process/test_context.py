@@ -10,7 +10,7 @@ import pytest
 from support.files import all_text
 
 import hitl_jupyter as hitl
-from hitl_jupyter._context import snapshot
+from hitl_jupyter._asking.context import snapshot
 from hitl_jupyter._core.redaction import Redactor
 
 Login = collections.namedtuple("Login", "user password")

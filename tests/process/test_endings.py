@@ -1,5 +1,6 @@
 """A run that is interrupted, killed or cleaned up under a question."""
 
+import os
 import shutil
 import signal
 import sys
@@ -80,12 +81,18 @@ def test_a_pool_workers_last_notice_arrives(phone, run, project, method):
         def work(n):
             for step in range(3):
                 hitl.notify(f"job {{n}} at step {{step}}", key=str(n))
+                if (n, step) == (0, 0):
+                    open("go").close()
         if __name__ == "__main__":
             with multiprocessing.get_context({method!r}).Pool(1) as pool:
                 pool.map(work, range(2))
         """
     (project / "sweep.py").write_text(textwrap.dedent(script))
-    run.finish(run.start(sys.executable, "sweep.py"))
+    os.mkfifo("go")
+    sweep = run.start(sys.executable, "sweep.py")
+    phone.wait_card("job 0")  # on a busy machine, the first can take longer than an exit may
+    (project / "go").write_text("")
+    run.finish(sweep)
     shown = str(phone.cards())
     assert "job 0 at step 2" in shown and "job 1 at step 2" in shown
 

@@ -70,8 +70,8 @@ def test_a_value_keeps_all_its_lines_and_may_look_like_an_id():
 def approves(typed):
     for line in lines.read(HEADING + typed)[1]:
         with contextlib.suppress(judge.NotAnAnswer):
-            reply = line.reply("bcdfg-1", "r")
-            if judge.answer_in(state_of(reversible=False), reply).value:
+            reply = line.reply("bcdfg-1")
+            if judge.read(state_of(reversible=False), reply)[0].value:
                 return True
     return False
 

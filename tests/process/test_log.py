@@ -9,7 +9,7 @@ import pytest
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter._log import files
+from hitl_jupyter._util import files
 
 
 def test_a_decision_is_on_disk_before_the_code_gets_it(run):
@@ -52,7 +52,7 @@ def test_another_hosts_question_lives_by_its_lease(run, project):
     (path,) = project.glob(".hitl/*/open/*.json")
     posting = files.read(path)
     posting["owner"]["machine"] = "elsewhere"
-    files.replace(path, posting)
+    files.write_json(path, posting)
     assert hitl.decisions()[0].status == "pending"
     os.utime(path, (0, 0))
     assert hitl.decisions()[0].status == "abandoned"

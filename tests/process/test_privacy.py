@@ -9,7 +9,7 @@ import pytest
 from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 
 ASK = "hitl.ask('Cohort?', ['ward-x', 'ward-y'], default='ward-x', why='ward-z', "
 ASK += "private=True, timeout=0)"
@@ -86,7 +86,7 @@ def test_nobody_else_can_write_what_takes_answers(run, project, tmp_path, umask)
         run.hitl("answer", question.id, "--extend")
         run.hitl("answer", question.id, "b")
         run.hitl("review", question.id, "--overturn", "a")
-        _wiring.close()
+        _app.close()
     finally:
         os.umask(before)
     log = project / ".hitl"
@@ -107,7 +107,7 @@ def test_scripted_answers_leave_no_trace(phone, project):
         assert hitl.ask("Rate?", ["a", "b"]) == "b"
         hitl.notify("done")
     assert [(d.value, d.decided_by) for d in hitl.decisions()] == [("b", "script")]
-    _wiring.close()
+    _app.close()
     assert (list(project.iterdir()), phone.cards()) == ([], [])
 
 

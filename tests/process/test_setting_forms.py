@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import hitl_jupyter as hitl
+from hitl_jupyter import _transports
 from hitl_jupyter._config import Resolver, places
 
 
@@ -21,7 +22,7 @@ def warnings():
 
 @pytest.fixture
 def resolver(project, warnings):
-    return Resolver(project, warnings.append)
+    return Resolver(project, warnings.append, _transports.table())
 
 
 @pytest.fixture(params=["environment", "credentials", "user", "project"])

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import hitl_jupyter as hitl
-from hitl_jupyter._config import Resolver, consent, places
-from hitl_jupyter._config.settings import SPECS
+from hitl_jupyter import _transports
+from hitl_jupyter._config import Resolver, consent, places, salvage
 
 GRILL = """\
 # Every key of experiment-grill-feishu's schema.
@@ -40,7 +40,7 @@ def warnings():
 @pytest.fixture
 def resolver(project, warnings):
     (project / "notebooks").mkdir()
-    return Resolver(project / "notebooks", warnings.append)
+    return Resolver(project / "notebooks", warnings.append, _transports.table())
 
 
 def test_precedence_is_key_by_key(resolver, project, monkeypatch):
@@ -153,5 +153,27 @@ def test_the_grills_config_works_though_its_transport_does_not(project, monkeypa
 def test_every_setting_is_documented():
     docs = Path(__file__).parents[2] / "docs"
     page = "".join((docs / f"{name}.md").read_text() for name in ("settings", "guard", "arena"))
-    names = [name for spec in SPECS.values() for name in (spec.yaml, spec.env) if name]
+    specs = _transports.table().specs.values()
+    names = [name for spec in specs for name in (spec.yaml, spec.env) if name]
     assert [name for name in names if name.removeprefix("guard.") not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("place", "text", "variable", "mode"),
+    [
+        (places.user_config, "language: [", "", "off"),
+        (places.user_config, "language: [", "off", "off"),
+        (places.user_config, "language: [", "warn", "warn"),
+        (places.user_config, "language: [", "onn", "on"),
+        (places.user_config, "guard:\n  Autoguard on", "", "on"),
+        (places.user_config, "guard: {autoguard: off", "", "on"),
+        (lambda: "hitl.yaml", "guard:\n\tautoguard:\n    on", "", "on"),
+        (places.credentials, "HITL_AUTOGUARD='on", "", "on"),
+    ],
+)
+def test_with_broken_settings_any_mention_keeps_autoguard_on(
+    project, monkeypatch, place, text, variable, mode
+):
+    write(place(), text)
+    monkeypatch.setenv("HITL_AUTOGUARD", variable)
+    assert salvage.autoguard(project) == mode

@@ -14,7 +14,7 @@ import yaml
 from support.waiting import open_question
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _cli, _wiring
+from hitl_jupyter import _app, _cli
 from hitl_jupyter._core.model import Reply
 
 
@@ -24,7 +24,7 @@ class Size(enum.Enum):
 
 
 def reply(question, text):
-    return _wiring.current().started_desk.hear(Reply(question.id, "cli", text=text)).result(30)
+    return _app.current().run.started_desk.hear(Reply(question.id, "cli", text=text)).result(30)
 
 
 @pytest.mark.parametrize(

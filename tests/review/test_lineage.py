@@ -78,7 +78,9 @@ AFTER = [
 ]
 
 
-@pytest.mark.parametrize("python", [OLDEST_PYTHON, sys.executable], ids="67")
+@pytest.mark.parametrize(
+    "python", [pytest.param(OLDEST_PYTHON, marks=pytest.mark.peers), sys.executable], ids="67"
+)
 def test_dependence_follows_names_through_cells(run, tmp_path_factory, python):
     kernel = Kernel(python, tmp_path_factory.mktemp("k"))
     try:

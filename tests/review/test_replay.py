@@ -6,7 +6,7 @@ from support.processes import ROOT
 from support.waiting import open_question, person
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 
 
 def papermill(run, source, target, wait, **environment):
@@ -23,6 +23,7 @@ def printed(path):
 
 
 @pytest.mark.timeout(400)
+@pytest.mark.peers
 def test_papermill_replays_the_sweeps_night(phone, run, project):
     sweep = (ROOT / "notebooks" / "sweep.ipynb").read_text()
     (project / "sweep.ipynb").write_text(sweep)
@@ -42,6 +43,10 @@ def test_papermill_replays_the_sweeps_night(phone, run, project):
         ("replayed", "replay", d.value) for d in first
     ]
 
+    # The training is left out, since it takes seconds and is over before the changed question.
+    short = nbformat.reads(sweep, 4)
+    short.cells = [cell for cell in short.cells if cell.source.startswith(("wait =", "digits ="))]
+    short.cells.insert(1, nbformat.v4.new_code_cell("import hitl_jupyter as hitl"))
     for old, new, message in [
         ("[1, 2], default=1", "[1, 2, 3], default=1", "the options of 'digits' have changed"),
         (
@@ -50,7 +55,7 @@ def test_papermill_replays_the_sweeps_night(phone, run, project):
             "no decision with the key 'digit'. Did you mean 'digits'?",
         ),
     ]:
-        (project / "changed.ipynb").write_text(sweep.replace(old, new))
+        (project / "changed.ipynb").write_text(nbformat.writes(short).replace(old, new))
         result = papermill(run, "changed.ipynb", "out.ipynb", "1h", HITL_REPLAY=".hitl")
         assert (result.returncode, message in result.stderr) == (1, True), result.stderr
     assert len(phone.calls) == calls
@@ -59,7 +64,7 @@ def test_papermill_replays_the_sweeps_night(phone, run, project):
 @pytest.fixture
 def replay(monkeypatch):
     def start(source):
-        _wiring.close()
+        _app.close()
         monkeypatch.setenv("HITL_REPLAY", str(source))
 
     return start

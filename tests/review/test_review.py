@@ -8,7 +8,7 @@ import pytest
 from support.waiting import open_question, person, until
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def night():
     hitl.ask("Colour?", ["red"], default="red", timeout=0, key="minor", severity="low")
     with contextlib.suppress(hitl.Unanswered):
         hitl.confirm("Delete?", timeout=0, key="delete")
-    _wiring.close()
+    _app.close()
     return {decision.key: decision.id for decision in hitl.decisions()}
 
 
@@ -102,6 +102,8 @@ def test_replies_typed_after_the_run_ended_are_picked_up_once(phone, run, projec
     run.script("""
         questions = [hitl.submit(f"{n}?", ["a", "b"], default="a", timeout=3) for n in "PQR"]
         [question.result() for question in questions]
+        while not all(question.decision.deliveries for question in questions):
+            pass  # on a busy machine, the deadline can pass while a card is on its way
     """)
     ids = [decision.id for decision in hitl.decisions()]
     card = phone.wait_card("P?")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import hitl_jupyter as hitl
-from hitl_jupyter import Option, _wiring
+from hitl_jupyter import Option, _app
 
 PETS = ["cat", "dog"]
 
@@ -17,7 +17,7 @@ def ask(text, options=PETS, default="cat", key="label"):
 @pytest.fixture
 def replay(monkeypatch):
     def start():
-        _wiring.close()
+        _app.close()
         monkeypatch.setenv("HITL_REPLAY", ".hitl")
 
     return start

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from hitl_jupyter import _cli
+from hitl_jupyter import _cli, _transports
 from hitl_jupyter._config import Resolver
 
 
@@ -16,7 +16,7 @@ def service(sim, monkeypatch):
 
 @pytest.fixture
 def settings(project):
-    return lambda: Resolver(project, lambda warning: None).resolve()
+    return lambda: Resolver(project, lambda warning: None, _transports.table()).resolve()
 
 
 @pytest.fixture

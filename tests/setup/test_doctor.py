@@ -24,7 +24,7 @@ def test_a_sound_set_up_passes_from_kernel_to_tap(phone, doctor, project):
 
     assert not failures
     assert list(dict.fromkeys(check["name"] for check in checks)) == [
-        *("kernel", "settings", "log folder", "transport"),
+        *("kernel", "settings", "log folder", "watched", "transport"),
         *("credentials", "scopes", "socket", "card", "answer"),
     ]
     details = [check["detail"] for check in checks]

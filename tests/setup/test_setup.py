@@ -14,7 +14,7 @@ import hitl_jupyter as hitl
 from hitl_jupyter._config import places
 from hitl_jupyter._core.errors import Unanswered
 from hitl_jupyter._demo.simulator import Simulator
-from hitl_jupyter._setup import registration
+from hitl_jupyter._transports.feishu import registration
 
 LINK, CODE = r"http://\S+addons=[\w-]+", r"\b\d{6}$"
 SMALLEST = {
@@ -136,7 +136,7 @@ def test_a_lark_account_moves_to_the_lark_host(service, monkeypatch):
 def test_an_existing_lark_app_is_checked_on_lark(service, with_app, monkeypatch, settings):
     monkeypatch.delenv("FEISHU_DOMAIN")
     hosts = {"feishu": service.url, "lark": service.lark_url}
-    monkeypatch.setattr("hitl_jupyter._channels.feishu.api._HOSTS", hosts)
+    monkeypatch.setattr("hitl_jupyter._transports.feishu.api._HOSTS", hosts)
 
     assert with_app("--lark", "--yes").returncode == 0
     assert settings().feishu_domain == "lark"

@@ -1,5 +1,6 @@
 import pytest
 
+from hitl_jupyter import _transports
 from hitl_jupyter._config import yaml_file
 from hitl_jupyter._setup.yaml_edit import Uneditable, with_value
 
@@ -28,11 +29,17 @@ from hitl_jupyter._setup.yaml_edit import Uneditable, with_value
 def test_only_the_value_changes(before, after, tmp_path):
     assert with_value(before, "target.allowed_users", ("ou_a",)) == after
     (tmp_path / "hitl.yaml").write_text(after)
-    assert yaml_file.read(tmp_path / "hitl.yaml").values["allowed_users"][0] == ("ou_a",)
+    values = yaml_file.read(tmp_path / "hitl.yaml", _transports.table(), pytest.fail)
+    assert values["allowed_users"][0] == ("ou_a",)
 
 
 def test_a_short_form_is_kept_and_odd_values_are_quoted():
     assert with_value("target: ou_b # c\n", "target.id", "-10: #") == 'target: "-10: #" # c\n'
+
+
+def test_other_values_keep_their_spelling_and_a_header_keeps_its_comment():
+    before = "# ours\n---\ntarget:\n  allowed_users: [+15551234567]\n"
+    assert with_value(before, "target.id", "x") == f"{before}  id: x\n"
 
 
 def test_an_alias_is_not_changed_behind_its_authors_back():

@@ -5,9 +5,8 @@ import json
 import struct
 
 import httpx
+from support.frames import Frame
 from websockets.sync.client import connect
-
-from hitl_jupyter._demo.simulator.frames import Frame
 
 TOKEN = "/open-apis/auth/v3/tenant_access_token/internal"
 MESSAGES = "/open-apis/im/v1/messages"

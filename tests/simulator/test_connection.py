@@ -3,11 +3,11 @@ from contextlib import ExitStack
 
 import pytest
 from simulator.bot import Bot, acknowledge, answer, button, card, div, form, plain, receive
+from support.frames import CONTROL, Frame
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from hitl_jupyter._demo.simulator import Simulator
-from hitl_jupyter._demo.simulator.frames import CONTROL, Frame
 
 PING = bytes.fromhex("08001000180720002a0c0a0474797065120470696e67")
 

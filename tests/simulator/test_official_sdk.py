@@ -24,6 +24,7 @@ def seen(sim):
 
 
 # One test, because importing the SDK takes seconds.
+@pytest.mark.peers
 def test_the_sdk_goes_from_a_scan_to_an_answered_card(sim, seen):
     app = sim.approve_scan(seen()["link"], brand="lark")
     report = seen()

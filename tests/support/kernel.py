@@ -47,10 +47,10 @@ class Cell:
         return [content["data"] for content in self._all("display_data")]
 
 
-def write_kernelspec(folder, python):
+def write_kernelspec(folder, python, launcher=()):
     spec = folder / "kernels" / "python3"
     spec.mkdir(parents=True, exist_ok=True)
-    argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    argv = [*launcher, str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     content = {"argv": argv, "display_name": "Python 3", "language": "python"}
     (spec / "kernel.json").write_text(json.dumps(content))
     return spec.parent
@@ -79,7 +79,10 @@ class Kernel:
         return self.cells[request]
 
     def run(self, code):
-        return self.finish(self.send(code))
+        # For a moment after an error, ipykernel 6 aborts whatever arrives.
+        while (cell := self.finish(self.send(code))).status == "aborted":
+            pass
+        return cell
 
     def finish(self, cell):
         self.until(lambda: cell.reply and cell.idle)
@@ -87,16 +90,13 @@ class Kernel:
 
     def dialog(self):
         """The next open dialog that has not been returned before: its widget's id."""
-
-        def fresh():
-            shown = (
-                d["data"][VIEW]["model_id"] for d in self._displays.values() if VIEW in d["data"]
-            )
-            return next((model for model in shown if model not in self._met), None)
-
-        self._met.add(model := self.until(fresh))
+        self._met.add(model := self.until(self.has_dialog))
         self.widgets[model]["id"] = self.widgets[model]["sheet"]["id"]
         return model
+
+    def has_dialog(self):
+        shown = (d["data"][VIEW]["model_id"] for d in self._displays.values() if VIEW in d["data"])
+        return next((model for model in shown if model not in self._met), None)
 
     def sheet(self, dialog):
         return self.widgets[dialog]["sheet"]

@@ -4,11 +4,13 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
+import httpx
 import nbformat
 import psutil
 from playwright.sync_api import expect
@@ -22,6 +24,12 @@ _SETTINGS = {
 }
 
 
+def _kill(processes):
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
 class Server:
     """Serves a folder. Its kernels get the environment as it is now.
 
@@ -29,12 +37,15 @@ class Server:
     """
 
     def __init__(self, run, folder, scratch, python=sys.executable):
-        self.folder = folder
+        self.folder = self._root = folder
+        self._scratch, self._python, self._inherited = scratch, python, dict(os.environ)
         write_kernelspec(scratch, python)
         for plugin, settings in _SETTINGS.items():
             path = scratch / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(settings))
+        (config := scratch / "config" / "labconfig").mkdir(parents=True, exist_ok=True)
+        (config / "page_config.json").write_text('{"buildCheck": false}')  # which runs Node
         environment = {
             "JUPYTER_PATH": str(scratch),
             "JUPYTER_RUNTIME_DIR": str(scratch),
@@ -46,12 +57,40 @@ class Server:
             *(str(python), "-m", "jupyterlab", "--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", "--port=0", "--ServerApp.port_retries=0"),
             f"--ServerApp.root_dir={folder}",
+            # These would run npm to look for language servers, and ask PyPI about extensions.
+            *("--LanguageServerManager.autodetect=False", "--LabApp.extension_manager=readonly"),
             env=environment,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
         info = scratch / f"jpserver-{self.process.pid}.json"
         self._info = json.loads(until(lambda: info.exists() and info.read_text(), timeout=120))
+
+    def work_in(self, folder):
+        """Starts afresh in a folder below the root. Kernels get the environment as it is now."""
+        self.folder = folder
+        shutil.rmtree(self._scratch / "workspaces", ignore_errors=True)
+        unset = [f"-u{name}" for name in self._inherited.keys() - os.environ.keys()]
+        changed = [
+            f"{name}={value}" for name, value in os.environ.items() - self._inherited.items()
+        ]
+        write_kernelspec(self._scratch, self._python, ["env", *unset, *changed])
+
+    def end_kernels(self):
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        token = {"Authorization": f"token {self._info['token']}"}
+        options = {"headers": token, "timeout": 60, "trust_env": False}
+        with httpx.Client(base_url=f"{self._info['url']}api", **options) as api:
+
+            def ended():
+                # The server can refuse this listing while a kernel is starting.
+                listing = api.get("kernels")
+                for kernel in listing.json() if listing.is_success else ():
+                    api.delete(f"kernels/{kernel['id']}")
+                return listing.is_success and not listing.json()
+
+            until(ended)
+        _kill(family)
 
     def close(self):
         """A server that is slow to end is killed, with the kernels that it started."""
@@ -60,12 +99,11 @@ class Server:
         server.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(10)
-        for member in family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                member.kill()
+        _kill(family)
 
     def url(self, name, app="lab/tree"):
-        return f"{self._info['url']}{app}/{name}?token={self._info['token']}"
+        path = (self.folder / name).relative_to(self._root)
+        return f"{self._info['url']}{app}/{path}?token={self._info['token']}"
 
     def write(self, name, *sources):
         cells = [nbformat.v4.new_code_cell(textwrap.dedent(s).strip("\n")) for s in sources]

@@ -8,8 +8,41 @@ import sys
 import textwrap
 from pathlib import Path
 
+import psutil
+
+from .files import found
+
 ROOT = Path(__file__).parents[2]
 OLDEST_PYTHON = ROOT / ".venv-oldest" / "bin" / "python"
+
+
+def watchers(folder):
+    """The watchers that keep their files under this folder."""
+    ours = []
+    for process in psutil.process_iter() if found(folder, "**/hitl/watchers") else ():
+        with contextlib.suppress(psutil.Error):
+            words = process.cmdline()
+            if "hitl_jupyter._watcher" in words and Path(words[-1]).is_relative_to(folder):
+                ours.append(process)
+    return ours
+
+
+def end_watchers(folder):
+    while left := watchers(folder):  # one that is starting forks once
+        _kill(left)
+
+
+def _descendants(process):
+    with contextlib.suppress(psutil.Error):
+        if process.poll() is None:  # or its id may be another's by now
+            return psutil.Process(process.pid).children(recursive=True)
+    return []
+
+
+def _kill(processes):
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
 
 
 class Processes:
@@ -23,12 +56,14 @@ class Processes:
 
     def __exit__(self, *exception):
         for process in self._started:
+            family = _descendants(process)
             with process, contextlib.suppress(subprocess.TimeoutExpired):
                 process.terminate()  # so that a server can end its own children
                 try:
                     process.wait(20)
                 finally:
                     process.kill()
+                    _kill(family)
 
     def start(self, *command, env=None, **options):
         streams = {

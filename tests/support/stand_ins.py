@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 
 class StandIn:
-    """A subclass gives `respond(path, parameters)`, which returns a status and a body."""
+    """A subclass gives `respond(path, parameters)`: a status, a body, and any headers."""
 
     def __init__(self):
         self.changed = threading.Condition()
@@ -42,17 +42,20 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         parameters = dict(parse_qsl(address.query)) | self._parameters()
         with self.server.stand_in.changed:
-            status, body = self.server.stand_in.respond(address.path, parameters)
+            self.server.stand_in.headers = self.headers
+            status, body, *more = self.server.stand_in.respond(address.path, parameters)
             self.server.stand_in.changed.notify_all()
         is_stream = isinstance(body, str)
         data = (body if is_stream else json.dumps(body)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.send_header("Content-Length", str(len(data)))
+        for name, value in more:
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(data)
 
-    do_GET = do_POST
+    do_GET = do_PUT = do_POST
 
     def log_message(self, *arguments):
         """Tests look at the stand-in's own records."""
@@ -60,6 +63,10 @@ class _Handler(BaseHTTPRequestHandler):
     def _parameters(self):
         data = self.rfile.read(int(self.headers.get("Content-Length") or 0))
         kind = self.headers.get("Content-Type", "")
+        if self.path.startswith("/upload/"):
+            return {"content": data}
+        if kind.startswith("application/x-www-form-urlencoded") and not data.startswith(b"{"):
+            return dict(parse_qsl(data.decode()))
         if not kind.startswith("multipart/"):
             return json.loads(data or "{}")
         form = BytesParser(policy=policy.HTTP).parsebytes(

@@ -1,7 +1,8 @@
 import pytest
+from support.slack import Slack
 from support.telegram import Telegram
 
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +16,14 @@ def loopback_only(project, monkeypatch):
 def bot():
     with Telegram() as server:
         yield server
-        _wiring.close()
+        _app.close()
+
+
+@pytest.fixture
+def workspace():
+    with Slack() as server:
+        yield server
+        _app.close()
 
 
 @pytest.fixture
@@ -33,4 +41,4 @@ def rig(request, use):
     rig = request.param(request)
     use(rig.env())
     yield rig
-    _wiring.close()
+    _app.close()

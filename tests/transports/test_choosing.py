@@ -3,8 +3,7 @@ import sys
 import pytest
 from transports.asking import failure, row, start
 
-from hitl_jupyter import _transports, _wiring
-from hitl_jupyter._config import Settings
+from hitl_jupyter import _app, _transports
 from hitl_jupyter._core.errors import UsageError
 from hitl_jupyter._core.model import Reply
 
@@ -31,7 +30,7 @@ DETECT = {"transport": "harness", "harness": "auto-detect"}
     ],
 )
 def test_the_transport_follows_from_what_is_present(settings, name):
-    assert _transports.chosen(Settings(**settings)) == name
+    assert _transports.chosen(_transports.table().settings(**settings)) == name
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,7 @@ def test_an_unusable_transport_says_why_and_the_question_can_be_answered(project
     (project / "hitl.yaml").write_text(config)
     answer = start("Optimiser?")
     assert why in failure("Optimiser?")
-    _wiring.current().started_desk.hear(Reply(row("Optimiser?").id, "cli", text="sgd"))
+    _app.current().run.started_desk.hear(Reply(row("Optimiser?").id, "cli", text="sgd"))
     assert answer.result(45) == "sgd"
 
 
@@ -59,7 +58,7 @@ def test_a_project_cannot_name_a_command_or_an_unaccepted_chat(project, monkeypa
     (project / "hitl.yaml").write_text(
         "transport: {hermes_command: ./mine}\ntelegram: {chat_id: 7}"
     )
-    settings = _wiring.current().settings()
+    settings = _app.current().env.settings()
     assert (settings.hermes_command, settings.telegram_chat_id) == (("hermes",), None)
     assert "transport.hermes_command was ignored" in capsys.readouterr().err
 
@@ -68,4 +67,4 @@ def test_a_project_cannot_name_a_command_or_an_unaccepted_chat(project, monkeypa
 def test_a_command_gets_no_shell(monkeypatch, command):
     monkeypatch.setenv("HITL_HERMES_COMMAND", command)
     with pytest.raises(UsageError, match="HITL_HERMES_COMMAND"):
-        _wiring.current().settings()
+        _app.current().env.settings()

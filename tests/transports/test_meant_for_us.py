@@ -15,8 +15,8 @@ import hitl_jupyter as hitl
 from hitl_jupyter._channels import addressing
 from hitl_jupyter._channels.chat import harness, text
 from hitl_jupyter._channels.chat.message import Message
-from hitl_jupyter._channels.feishu import messages
 from hitl_jupyter._desk.desk import Desk
+from hitl_jupyter._transports.feishu import messages
 
 
 def confirm():
@@ -72,7 +72,7 @@ def test_a_harnesss_mentions_and_forwards_are_no_answers(rig):
     arrival(rig, "mentions someone else")
 
 
-@on(rigs.Telegram, rigs.LarkCli, rigs.Hermes)
+@on(rigs.Telegram, rigs.Slack, rigs.LarkCli, rigs.Hermes)
 def test_an_edit_mends_a_reply_and_reaches_no_other_question(rig):
     (first, name), (second, rival) = ask("First?", default="adam"), ask("Second?", default="adam")
     more, message, stray = (rig.say(f"{name} {words}") for words in ("/more", "sdg", "hmm"))

@@ -8,10 +8,10 @@ from agents.endpoint import Endpoint
 from transports.asking import ask, failure, start
 from transports.proxy import Proxy
 
-from hitl_jupyter import _wiring
+from hitl_jupyter import _app
 from hitl_jupyter._agents.arena.models import Model, NoReply
 from hitl_jupyter._channels.proxies import proxy_for
-from hitl_jupyter._config.arena_settings import Member
+from hitl_jupyter._config.arena_members import Member
 
 LOGIN = "ann@lab:p#ss/w"
 
@@ -31,7 +31,7 @@ def no_variables(project, monkeypatch):
 def proxy():
     with Proxy() as server:
         yield server
-        _wiring.close()
+        _app.close()
 
 
 @pytest.fixture

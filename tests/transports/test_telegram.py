@@ -9,10 +9,11 @@ from support.waiting import in_background, until
 from transports.asking import ask, delivered, failure, row, start
 
 import hitl_jupyter as hitl
-from hitl_jupyter import _wiring
-from hitl_jupyter._channels.telegram.api import Bot
+from hitl_jupyter import _app
 from hitl_jupyter._config import places
 from hitl_jupyter._core.protocols import ChannelError
+from hitl_jupyter._transports.telegram.api import Bot
+from hitl_jupyter._util.backoff import Backoff
 
 KERNEL = """
 import sys
@@ -97,7 +98,7 @@ def test_a_provisional_choice_loses_its_button_when_the_run_ends(chat):
     hitl.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=1)
     (message,) = until(lambda: chat.sent("Provisional"))
     assert list(chat.buttons(message)) == ["Keep the default"]
-    _wiring.close()
+    _app.close()
     until(lambda: not chat.buttons(message))
     assert "hitl review" in message["text"]
 
@@ -155,7 +156,7 @@ def test_many_notices_with_one_key_are_one_message(chat):
 
 
 def test_a_held_notice_that_fails_is_tried_again(chat, monkeypatch, caplog, capsys):
-    monkeypatch.setattr("hitl_jupyter._channels.notices._RETRY", 0.1)
+    monkeypatch.setattr("hitl_jupyter._channels.notices._RETRY", Backoff((0.1,)))
     hitl.notify("Step 1", key="progress")
     until(lambda: chat.sent("Step 1"))
     chat.faults["editMessageText"] = 502, "Bad Gateway"

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 
 from ..._config import Settings
-from ..._config.arena_settings import Member
+from ..._config.arena_members import Member
 from ..._core.protocols import Channel
 from .models import Model
 
 
 def models_of(settings: Settings, warn: Callable[[str], None]) -> list[Model]:
-    """None until the user has set the arena up."""
+    """Empty until the user has set the arena up."""
     if settings.arena_mode == "off":
         return []
     url, names = settings.arena_url, settings.arena_models
-    models = [Model(member) for member in settings.arena_panel]
+    ours = ("HITL_", *settings.table.prefixes)
+    models = [Model(member, withheld=ours) for member in settings.arena_panel]
     if url and names:
         models += [Model(Member(name, name, url), settings.arena_api_key) for name in names]
     elif url or names:
@@ -21,10 +22,8 @@ def models_of(settings: Settings, warn: Callable[[str], None]) -> list[Model]:
     return models
 
 
-def build(settings: Settings) -> list[Channel]:
-    from ..._wiring import current
-
-    if not (models := models_of(settings, current().warn)):
+def build(settings: Settings, warn: Callable[[str], None]) -> list[Channel]:
+    if not (models := models_of(settings, warn)):
         return []
     from .channel import Arena
     from .panel import Panel

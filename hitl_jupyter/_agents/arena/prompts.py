@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from ..._core import replies
 from ..._core.model import Block, Question
+from ..._core.present import block_text
 from ..fields import shorten
 
-_CONTEXT, _ANALYSIS = 12_000, 3000
+_CONTEXT, _ANALYSIS = 12_000, 3000  # characters
 
-# Seats take these in turn, so that one model in two seats is not simply asked twice.
+# Voters take these in turn, so that a model that votes twice gets two different prompts.
 STANCES = (
     "Weigh which option most helps the experiment.",
     "Be sceptical of the default, and weigh which option would do least harm if it were wrong.",
@@ -24,7 +25,7 @@ ROLES = {
 
 
 def analysis(question: Question, role: str) -> str:
-    return f"{_packet(question)}\n\n{ROLES[role]} Do not vote. Use under 200 words."
+    return f"{_briefing(question)}\n\n{ROLES[role]} Do not vote. Use under 200 words."
 
 
 def ballot(question: Question, stance: str, analyses: Sequence[tuple[str, str]] = ()) -> str:
@@ -37,10 +38,10 @@ def ballot(question: Question, stance: str, analyses: Sequence[tuple[str, str]] 
         'any option, add a line that begins "Idea:"; the researcher will read it later. End with '
         f'one line that begins "Recommendation:" and has only your choice after it: {allowed}.'
     )
-    return "\n\n".join([_packet(question), *read, task])
+    return "\n\n".join([_briefing(question), *read, task])
 
 
-def _packet(question: Question) -> str:
+def _briefing(question: Question) -> str:
     marks, safe = replies.menu(question), question.safe_picks()
     default = question.default.picks if question.default else ()
     offered, withheld = [], []
@@ -58,16 +59,15 @@ def _packet(question: Question) -> str:
         facts and f"Facts:\n{_quoted(facts)}",
         "Options:\n" + "\n".join(offered),
         question.why and f"The reason for the default: {question.why}",
-        withheld and f"Only the researcher may choose these: {'; '.join(withheld)}",
+        f"Only the researcher may choose these: {'; '.join(withheld)}" if withheld else "",
     ]
-    return "\n\n".join(part for part in parts if isinstance(part, str) and part)
+    return "\n\n".join(filter(None, parts))
 
 
 def _text(block: Block) -> str:
-    if block.kind == "image":
-        return "(a figure, which you cannot see)"
-    rows = map((": " if block.kind == "fields" else " | ").join, block.rows)
-    return "\n".join(filter(None, [block.title, *rows, block.text]))
+    title = "" if block.kind == "image" else block.title
+    body = block_text(block, image="(a figure, which you cannot see)")
+    return "\n".join(filter(None, [title, body]))
 
 
 def _quoted(text: str) -> str:

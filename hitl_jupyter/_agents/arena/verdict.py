@@ -9,7 +9,7 @@ from ..._core import replies
 from ..._core.model import Advice, Question
 from ..fields import shorten
 
-_OPINION, _IDEA = 2000, 200
+_OPINION, _IDEA = 2000, 200  # characters
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 # A line with a colon, or a Markdown heading without one, whose verdict is on the next line.
 _VERDICT = re.compile(
@@ -20,8 +20,8 @@ _NEW_IDEA = re.compile(r"^[ \t*_-]{0,8}idea[*_]{0,2}[:：][*_ \t]{0,8}(.+)", re.
 
 
 @dataclass(frozen=True)
-class Said:
-    """What came from one seat: words, or the reason for none."""
+class Response:
+    """What one member of the panel replied, or why it did not."""
 
     who: str
     model: object
@@ -34,33 +34,33 @@ class Said:
 
     @property
     def opinion(self) -> tuple[str, str]:
-        said = f"No opinion: {self.failure}." if self.failure else self.words
-        return self.who, shorten(said, _OPINION)
+        shown = f"No opinion: {self.failure}." if self.failure else self.words
+        return self.who, shorten(shown, _OPINION)
 
 
-def tally(question: Question, ballots: Sequence[Said], analyses: Sequence[Said] = ()) -> Advice:
-    """A pick needs more than half of all seats, so a failure never hands it to a minority."""
+def tally(question: Question, ballots: list[Response], analyses: Sequence[Response] = ()) -> Advice:
+    """A pick needs more than half of all voters, so a failure never hands it to a minority."""
     safe, votes, notes = question.safe_picks(), list[tuple[str, int]](), list[str]()
-    for said in ballots:
-        pick, line = _choice(question, said.words)
-        if said.failure:
-            notes.append(f"{said.who} failed: {said.failure}.")
+    for ballot in ballots:
+        pick, line = _choice(question, ballot.words)
+        if ballot.failure:
+            notes.append(f"{ballot.who} failed: {ballot.failure}.")
         elif pick is not None and pick in safe:
-            votes.append((said.who, pick))
+            votes.append((ballot.who, pick))
         elif pick is not None:
             label = question.choices[pick].label
-            notes.append(f"{said.who} advised {label}, which only a person may choose.")
+            notes.append(f"{ballot.who} advised {label}, which only a person may choose.")
         elif line:
-            notes.append(f"{said.who} named no option, and advised: “{line[:_IDEA]}”.")
+            notes.append(f"{ballot.who} named no option, and advised: “{line[:_IDEA]}”.")
         else:
-            notes.append(f"{said.who} gave no recommendation.")
-        ideas = _NEW_IDEA.findall(said.words)[:1]
-        notes += [f"Advice from {said.who}, not acted on: “{idea[:_IDEA]}”." for idea in ideas]
-    notes += [f"{said.who} failed: {said.failure}." for said in analyses if said.failure]
-    if len({said.model for said in ballots if not said.failure}) == 1:
+            notes.append(f"{ballot.who} gave no recommendation.")
+        ideas = _NEW_IDEA.findall(ballot.words)[:1]
+        notes += [f"Advice from {ballot.who}, not acted on: “{idea[:_IDEA]}”." for idea in ideas]
+    notes += [f"{each.who} failed: {each.failure}." for each in analyses if each.failure]
+    if len({ballot.model for ballot in ballots if not ballot.failure}) == 1:
         notes.append("Limit: one model only, so the opinions are not independent.")
     winner, verdict = _count(question, votes, len(ballots))
-    opinions = tuple(said.opinion for said in [*analyses, *ballots])
+    opinions = tuple(each.opinion for each in [*analyses, *ballots])
     return Advice(winner, " ".join([verdict, *notes]), opinions)
 
 
@@ -68,19 +68,19 @@ def _choice(question: Question, words: str) -> tuple[int | None, str]:
     """The option that a reply recommends, and the line in which it does."""
     lines = [line.replace("**", "").strip() for line in _VERDICT.findall(words)]
     if not lines:
-        # Without the word, only a reply that is nothing but an option counts.
+        # With no "Recommendation" line, the reply counts only if it is just an option's name.
         marks = replies.menu(question)
         for index, (mark, choice) in enumerate(zip(marks, question.choices, strict=True)):
             forms = mark, choice.label, f"{mark}. {choice.label}"
             if replies.plain(words) in map(replies.plain, forms):
                 return index if replies.match(question, words) == (index,) else None, ""
         return None, ""
-    picks = {replies.match(question, line[:500]) for line in lines}
+    picks = set(replies.match_each(question, (line[:500] for line in lines)))
     pick = picks.pop() if len(picks) == 1 else None
     return pick[0] if pick else None, lines[-1]
 
 
-def _count(question: Question, votes: list[tuple[str, int]], seats: int) -> tuple[int | None, str]:
+def _count(question: Question, votes: list[tuple[str, int]], voters: int) -> tuple[int | None, str]:
     def listed(some: Sequence[tuple[str, int]]) -> str:
         return "; ".join(f"{who} for {question.choices[pick].label}" for who, pick in some)
 
@@ -88,9 +88,9 @@ def _count(question: Question, votes: list[tuple[str, int]], seats: int) -> tupl
     if not ranked:
         return None, "The panel gave no usable vote."
     winner, count = ranked[0]
-    if 2 * count <= seats:
+    if 2 * count <= voters:
         tied = len(ranked) > 1 and ranked[1][1] == count
         return None, f"The panel {'was tied' if tied else 'had no majority'}: {listed(votes)}."
-    verdict = f"{count} of {seats} chose {question.choices[winner].label}."
+    verdict = f"{count} of {voters} chose {question.choices[winner].label}."
     dissent = [vote for vote in votes if vote[1] != winner]
     return winner, f"{verdict} Dissent: {listed(dissent)}." if dissent else verdict

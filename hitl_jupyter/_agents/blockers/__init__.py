@@ -1,5 +1,1 @@
-"""Blockers: ARK's needs_human.json in, and its hitl_decisions.yaml out."""
-
-from .call import needs_human
-
-__all__ = ["needs_human"]
+"""Blockers in ARK's format: requests in needs_human.json, decisions in hitl_decisions.yaml."""

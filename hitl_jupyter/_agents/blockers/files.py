@@ -1,9 +1,7 @@
 """The request file, its history, and the locks beside them."""
 
 import json
-import os
 import stat
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +11,13 @@ from ..._core.errors import UsageError
 from ..._core.model import Json
 from ..._core.text import decode
 from ..._core.values import jsonable
-from ..._log import files
+from ..._util import files
 
 REQUEST = Path("results", "needs_human.json")
 LEDGER = Path("auto_research", "state", "hitl_decisions.yaml")
 OURS = {"written_by": "hitl_jupyter"}
 MAX_BYTES, MAX_DEPTH = 1_000_000, 20
-# Whoever can write these files, or their folders, can decide. So the umask has no say in that.
+# Whoever can write these files or their folders can decide, so only the owner may, under any umask.
 _OWN, _OTHERS_READ = 0o600, 0o755
 
 
@@ -30,7 +28,7 @@ class RequestFile:
     def read(self) -> bytes | None:
         """None if there is no request."""
         try:
-            if not stat.S_ISREG(self.path.stat().st_mode):  # a pipe would never end
+            if not stat.S_ISREG(self.path.stat().st_mode):  # reading a pipe could block for ever
                 raise UsageError("It is not a regular file.")
             with self.path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -67,13 +65,8 @@ def is_ours(request: Json) -> bool:
 
 
 def lock_beside(path: Path, purpose: str) -> filelock.BaseFileLock:
-    _make_folder(path.parent)
+    files.make_folder(path.parent, _OTHERS_READ)
     return filelock.FileLock(path.with_name(f".{path.name}.{purpose}.lock"), mode=_OWN)
-
-
-def _make_folder(folder: Path) -> None:
-    for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
-        each.mkdir(_OTHERS_READ, exist_ok=True)
 
 
 def load(content: bytes) -> Json:
@@ -83,7 +76,7 @@ def load(content: bytes) -> Json:
         raise UsageError("It is empty, so it may be half written.")
     try:
         # Not strict: a model that quotes a log often leaves its line breaks as they are.
-        data = json.loads(text, strict=False, object_pairs_hook=_once_each)
+        data = json.loads(text, strict=False, object_pairs_hook=_refuse_conflicts)
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:
@@ -93,11 +86,7 @@ def load(content: bytes) -> Json:
         raise
     except ValueError:
         raise UsageError("It holds a number that is too long to read.") from None
-    level = [data]
-    for _ in range(MAX_DEPTH):
-        inner = (x.values() if isinstance(x, dict) else x for x in level if _is_nest(x))
-        level = [item for items in inner for item in items]
-    if any(map(_is_nest, level)):
+    if _is_deeper(data, MAX_DEPTH):
         raise too_deep
     return jsonable(data, MAX_DEPTH)
 
@@ -115,11 +104,14 @@ def _cause(error: json.JSONDecodeError) -> str:
     return error.msg
 
 
-def _is_nest(value: Json) -> bool:
-    return isinstance(value, dict | list)
+def _is_deeper(value: Json, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(item, levels - 1) for item in inner)
 
 
-def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+def _refuse_conflicts(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     found: dict[str, Json] = {}
     for name, value in pairs:
         if found.setdefault(name, value) is not value and found[name] != value:
@@ -128,18 +120,6 @@ def _once_each(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
 
 
 def write_whole(path: Path, text: str) -> None:
-    """No reader sees part of it, and no crash leaves part of it."""
     path = path.resolve()
-    _make_folder(path.parent)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        temporary.touch(_OWN, exist_ok=False)
-        with temporary.open("wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            temporary.chmod(path.stat().st_mode & _OTHERS_READ)
-        temporary.replace(path)
-    finally:
-        files.remove(temporary)
+    files.make_folder(path.parent, _OTHERS_READ)
+    files.write(path, text.encode(), keep_mode=_OTHERS_READ)

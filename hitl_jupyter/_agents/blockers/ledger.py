@@ -43,24 +43,24 @@ class Ledger:
     def put(self, record: Record, *, replacing: str | None = None) -> None:
         """Add a record in place of the same blocker's. With `replacing`, only that question's."""
         try:
-            self._put(record, replacing)
+            with files.lock_beside(self.path, "write").acquire(timeout=30):
+                self._put(record, replacing)
         except OSError as error:
             raise UsageError(f"{self.path} cannot be written: {error}") from None
 
     def _put(self, record: Record, replacing: str | None) -> None:
-        with files.lock_beside(self.path, "write").acquire(timeout=30):
-            root, listing, records = self._read()
-            known = [r if isinstance(r, dict) else {} for r in records]
-            same = [r for r in known if _subject(r) == _subject(record)]
-            if replacing and replacing not in (r.get("question_id") for r in same):
-                return
-            others = [(r, n) for r, n in zip(known, listing.value, strict=True) if r not in same]
-            name = _id(*_subject(record), taken={as_text(r.get("id")) for r, _ in others})
-            text = yaml.safe_dump({"id": name, **record}, allow_unicode=True, sort_keys=False)
-            # As nodes, the others' values stay as written: loading would turn `no` into false.
-            listing.value = [*(node for _, node in others), yaml.compose(text, yaml.SafeLoader)]
-            listing.flow_style = root.flow_style = False
-            files.write_whole(self.path, yaml.serialize(root, allow_unicode=True, width=100))
+        root, listing, records = self._read()
+        known = [r if isinstance(r, dict) else {} for r in records]
+        same = [r for r in known if _subject(r) == _subject(record)]
+        if replacing and replacing not in (r.get("question_id") for r in same):
+            return
+        others = [(r, n) for r, n in zip(known, listing.value, strict=True) if r not in same]
+        name = _id(*_subject(record), taken={as_text(r.get("id")) for r, _ in others})
+        text = yaml.safe_dump({"id": name, **record}, allow_unicode=True, sort_keys=False)
+        # The other records are copied as YAML nodes, since loading would turn `no` into false.
+        listing.value = [*(node for _, node in others), yaml.compose(text, yaml.SafeLoader)]
+        listing.flow_style = root.flow_style = False
+        files.write_whole(self.path, yaml.serialize(root, allow_unicode=True, width=100))
 
     def _read(self) -> tuple[yaml.MappingNode, yaml.SequenceNode, list[Json]]:
         """The document, its list of decisions, and that list as values."""

@@ -1,14 +1,14 @@
-"""Between the log's decisions and the ledger's records."""
+"""Converts between the log's decisions and the ledger's records."""
 
 import contextlib
 import os
 from datetime import datetime
+from typing import Any, Literal
 
-from ... import _wiring
-from ..._core import model
-from ..._core.model import Answer, Json, Question, State
-from ..._decisions import Decision
-from ..._log import layout, reader
+from ..._asking.run import Run
+from ..._core.model import Answer, Json, Question, Resolution, State
+from ..._log import layout
+from ..._log.decisions import Decision
 from ..._log.reader import Entry
 from ..fields import Fields, as_text
 from .files import LEDGER
@@ -18,17 +18,16 @@ from .wording import defers, refuses
 
 
 class BlockerDecision(Decision):
-    """A row of the log, with `chosen_option`, `free_text`, `deferred` and `work` added."""
+    """A row of the log, with what a pipeline needs added."""
 
     def __init__(self, entry: Entry, record: Record) -> None:
         super().__init__(entry)
-        deferred = is_deferred(record)
-        self._row |= {
-            "chosen_option": record.get("chosen_option"),
-            "free_text": record.get("free_text") or "",
-            "deferred": deferred,
-            "work": "blocked" if deferred or record.get("work") == "blocked" else "resume",
-        }
+        self.chosen_option: dict[str, Any] | None = record.get("chosen_option")
+        self.free_text: str = record.get("free_text") or ""
+        self.deferred = is_deferred(record)
+        is_blocked = self.deferred or record.get("work") == "blocked"
+        self.work: Literal["blocked", "resume"] = "blocked" if is_blocked else "resume"
+        self._row |= {n: vars(self)[n] for n in ("chosen_option", "free_text", "deferred", "work")}
 
 
 def timestamp(moment: float) -> str:
@@ -40,8 +39,8 @@ def record_of(blocker: Blocker, entry: Entry, ledger: Ledger) -> Record:
     decision = entry.state.decision
     assert decision is not None and decision.answer is not None
     options = [
-        {"id": way.id, "title": way.title, "consequence": way.consequence, "deferred": way.deferred}
-        for way in blocker.ways
+        {"id": o.id, "title": o.title, "consequence": o.consequence, "deferred": o.deferred}
+        for o in blocker.options
     ]
     return {
         "timestamp": timestamp(decision.at),
@@ -54,16 +53,15 @@ def record_of(blocker: Blocker, entry: Entry, ledger: Ledger) -> Record:
         "responder": decision.responder,
         "channel": decision.channel,
         "question_id": entry.state.question.id,
-        # With these two, a later review can be found, and written in the same terms.
+        # So that a later review can be found in the log, and its pick turned into an option.
         "log": os.path.relpath(entry.run.path.resolve(), ledger.folder),
         "options": options,
     }
 
 
 def is_deferred(record: Record) -> bool:
-    if isinstance(record.get("deferred"), bool):
-        return bool(record["deferred"])
-    return defers(words_of(record))
+    stated = record.get("deferred")
+    return stated if isinstance(stated, bool) else defers(words_of(record))
 
 
 def words_of(record: Record) -> str:
@@ -73,16 +71,16 @@ def words_of(record: Record) -> str:
     return title or as_text(record.get("free_text"))
 
 
-def take_in_reviews(ledger: Ledger) -> None:
+def take_in_reviews(run: Run, ledger: Ledger) -> None:
     """Bring the ledger up to date with what has been confirmed or overturned in the log."""
     for record in ledger.records():
-        state = entry.state if (entry := _logged(record, ledger)) else None
+        state = entry.state if (entry := _logged(run, record, ledger)) else None
         if state is None or (review := state.review) is None:
             continue
         note = {"verdict": review.verdict, "by": review.by, "at": timestamp(review.at)}
-        with contextlib.suppress(LookupError, TypeError):  # its options were edited away
+        with contextlib.suppress(LookupError, TypeError):  # someone removed its options by hand
             newer = record | {"status": review.verdict, "provisional": False, "review": note}
-            # A review authorises nothing final, so such a choice only withdraws the earlier one.
+            # A review cannot authorise an irreversible choice, so it only withdraws the old one.
             final = review.verdict == "overturned" and state.correction is None
             newer |= _choice(None if final else review.answer, record["options"])
             if review.verdict == "overturned":
@@ -91,9 +89,20 @@ def take_in_reviews(ledger: Ledger) -> None:
                 ledger.put(newer, replacing=state.question.id)
 
 
-def recall(blocker: Blocker, record: Record, ledger: Ledger) -> BlockerDecision:
-    """The decision behind a record. With no log, as for ARK's, the record is all there is."""
-    return BlockerDecision(_logged(record, ledger) or _stand_in(blocker, record), record)
+def recall(run: Run, record: Record, ledger: Ledger) -> BlockerDecision:
+    """The decision behind a record. One that is in no log, such as ARK's, is made up from it."""
+    if entry := _logged(run, record, ledger):
+        return BlockerDecision(entry, record)
+    try:
+        at = datetime.fromisoformat(as_text(record.get("timestamp"))).timestamp()
+    except ValueError:
+        at = 0.0
+    words, summary = words_of(record), as_text(record.get("summary"))
+    answer, reasoning = Answer(words, words), "From hitl_decisions.yaml."
+    decision = Resolution("replayed", at, answer, "replay", reasoning=reasoning)
+    question = Question(as_text(record.get("id")), "", summary, summary, at)
+    entry = Entry(State(question, None, decision=decision), layout.RunFolder(ledger.folder))
+    return BlockerDecision(entry, record)
 
 
 def _choice(answer: Answer | None, options: list[Json]) -> Record:
@@ -110,28 +119,12 @@ def _choice(answer: Answer | None, options: list[Json]) -> Record:
     return {"chosen_option": chosen, "free_text": text, "deferred": deferred, "work": work}
 
 
-def _logged(record: Record, ledger: Ledger) -> Entry | None:
-    runtime, question_id = _wiring.current(), as_text(record.get("question_id"))
+def _logged(run: Run, record: Record, ledger: Ledger) -> Entry | None:
+    question_id = as_text(record.get("question_id"))
     if not layout.ID.fullmatch(question_id):
         return None
-    if runtime.started_desk is not None:
-        runtime.started_desk.flush()
-    run = layout.RunFolder((ledger.folder / as_text(record.get("log"))).resolve())
-    return reader.find(run, question_id, runtime.warn)
-
-
-def _stand_in(blocker: Blocker, record: Record) -> Entry:
-    try:
-        at = datetime.fromisoformat(as_text(record.get("timestamp"))).timestamp()
-    except ValueError:
-        at = 0.0
-    words = words_of(record)
-    decision = model.Decision(
-        "replayed", at, Answer(words, words), "replay", reasoning="From hitl_decisions.yaml."
-    )
-    question = Question(as_text(record.get("id")), "", blocker.summary, blocker.summary, at)
-    run = layout.RunFolder(_wiring.current().roots()[0])
-    return Entry(State(question, None, decision=decision), run)
+    folder = layout.RunFolder((ledger.folder / as_text(record.get("log"))).resolve())
+    return run.find(folder, question_id)
 
 
 def ledger_beside(entry: Entry) -> Ledger | None:

@@ -1,8 +1,7 @@
 """A blocker, read from any of the shapes that ARK accepts."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import Literal, get_args
 
 from ..._core import times
 from ..._core.errors import UsageError
@@ -14,91 +13,86 @@ from .wording import defers
 
 MAX_OPTIONS, MAX_SUMMARY = 50, 20_000
 USUAL_WAIT = 3600.0
-NOTICES = ("degraded", "clarification", "informational", "info", "note", "advisory", "fyi", "soft")
+Minor = Literal[
+    "degraded", "clarification", "informational", "info", "note", "advisory", "fyi", "soft"
+]
+NOTICES = get_args(Minor)  # the urgencies that only send a message
 
 _LETTERED = re.compile(r"(?:^|(?<=[\s;,:；，：]))[(（][a-z][)）]\s*", re.IGNORECASE)
 _JOINT = re.compile(r"(?:[\s;,；，]|\bor\b|或者?)+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Way:
-    """One option: a way out of the blocker."""
-
-    id: str
-    title: str
-    consequence: str = ""
-    risk: str | None = None
-    reversible: bool | None = None
-    deferred: bool = False
+class BlockerOption:
+    def __init__(self, item: Json, position: int, request_danger: Danger) -> None:
+        given = item if isinstance(item, dict) else {"title": item}
+        fields = Fields(given)
+        self.id, consequence = fields.text("id") or str(position), fields.text("consequence")
+        title = fields.text("title", "label", "name", "action", "description") or _need(fields)
+        self.title = " ".join((title or consequence or as_text(item)).split())
+        words = as_text([self.title, consequence, fields.get("description")])
+        own = danger.read(f"Option {self.id}", given, text=words).within(request_danger, self.title)
+        self.risk, self.reversible = own.risk, own.reversible
+        self.consequence = own.appended_to(consequence)
+        if written := fields.text("deferred"):
+            self.deferred = danger.flag(written, f"Option {self.id}: deferred")
+        else:
+            self.deferred = defers(self.title) or defers(self.id)
 
     @property
     def value(self) -> str:
-        """Its id, if that is a word. A number or a letter would be a rival to the menu's own."""
+        """Its id, if that is a word. A number or a letter could be confused with a menu's marks."""
         return self.id if len(self.id) > 1 and self.id[0].isalpha() else self.title
 
 
-@dataclass(frozen=True)
 class Blocker:
-    summary: str
-    stage: str
-    what_failed: str
-    evidence: Mapping[str, Json]
-    ways: tuple[Way, ...]
-    default_option: str
-    timeout: float | None
-    urgency: str
-    fallback: str  # what its writer means to do without an answer, in words
-    needed: str  # what it needs done, beside its options
-    danger: Danger  # of the whole request
+    """Raises UsageError if `data` is not a request."""
+
+    def __init__(self, data: Json) -> None:
+        if not isinstance(data, dict | list):
+            raise UsageError("It must hold an object with a summary, or a list of needs.")
+        self.data: Json = data
+        given = {"needs": data} if isinstance(data, list) else data
+        request = Fields(given)
+        listed = [n if isinstance(n, dict) else {"key": n} for n in as_list(request.get("needs"))]
+        needs = list(map(Fields, listed))
+        self.stage = request.text("stage", "phase")
+        self.what_failed = request.text("what_failed", "details")
+        self.summary = _summary(request, needs, self.what_failed)
+        self.urgency = request.text("urgency").lower() or _urgency(needs)
+        self.evidence = _evidence(request)
+        # What the program means to do if it gets no answer, in words.
+        self.fallback = "\n".join(filter(None, (p.text("fallback") for p in [request, *needs])))
+        self.danger = danger.read("The request", given, *listed)
+        # The first of these that is given supplies the options. The rest are shown as text.
+        offered = map(request.get, ("options", "operator_action_needed", "needed_items"))
+        first, *rest = [each for each in offered if each is not None] or [None]
+        self.options, self.needed = _options(first, self.danger), as_text(rest)
+        self.default_option = request.text("default_option")
+        named = [n for n, o in enumerate(self.options) if self.default_option in (o.id, o.title)]
+        self.default = named[0] if len(named) == 1 else None  # an index into `options`
+        self.timeout = _timeout(request.text("timeout_minutes"))
 
     @property
     def waits(self) -> bool:
-        """A notice lets the work go on, which only a person may do where that is dangerous."""
+        """False if a message is enough. Irreversible work waits, however low its urgency."""
         return self.urgency not in NOTICES or self.is_final
 
     @property
     def is_final(self) -> bool:
-        """Whether going on without an answer may be past undoing."""
-        way = None if self.default is None else self.ways[self.default]
-        if way is None or (way.reversible is None and way.risk != "critical"):
+        """Whether going on without an answer may be irreversible."""
+        option = None if self.default is None else self.options[self.default]
+        if option is None or (option.reversible is None and option.risk != "critical"):
             return self.danger.is_final
-        return not way.reversible
-
-    @property
-    def default(self) -> int | None:
-        """The one option that `default_option` names, by its id or its title."""
-        named = [n for n, way in enumerate(self.ways) if self.default_option in (way.id, way.title)]
-        return named[0] if len(named) == 1 else None
+        return not option.reversible
 
 
-def parse(data: Json) -> Blocker:
-    if not isinstance(data, dict | list):
-        raise UsageError("It must hold an object with a summary, or a list of needs.")
-    data = {"needs": data} if isinstance(data, list) else data
-    request = Fields(data)
-    listed = [n if isinstance(n, dict) else {"key": n} for n in as_list(request.get("needs"))]
-    needs = list(map(Fields, listed))
-    what_failed = request.text("what_failed", "details")
+def _summary(request: Fields, needs: list[Fields], what_failed: str) -> str:
     summary = request.text("summary", "reason") or "; ".join(filter(None, map(_need, needs)))
     if not (summary or what_failed):
         raise UsageError("It does not say what is needed. Give it a summary.")
     if len(summary) > MAX_SUMMARY:
         raise UsageError(f"Its summary is over {MAX_SUMMARY:,} characters. Put logs in evidence.")
-    fallbacks = (part.text("fallback") for part in [request, *needs])
-    (options, needed), whole = _offered(request), danger.read("The request", data, *listed)
-    return Blocker(
-        summary or what_failed.splitlines()[0],
-        request.text("stage", "phase"),
-        what_failed,
-        _evidence(request),
-        _ways(options, whole),
-        request.text("default_option"),
-        _timeout(request.text("timeout_minutes")),
-        request.text("urgency").lower() or _urgency(needs),
-        "\n".join(filter(None, fallbacks)),
-        needed,
-        whole,
-    )
+    return summary or what_failed.splitlines()[0]
 
 
 def _need(need: Fields) -> str:
@@ -106,7 +100,7 @@ def _need(need: Fields) -> str:
 
 
 def _urgency(needs: list[Fields]) -> str:
-    """One need that waits is enough for the request to wait."""
+    """The request waits if any one of its needs does."""
     stated = [need.text("urgency").lower() or "blocker" for need in needs]
     return stated[0] if stated and set(stated) <= set(NOTICES) else "blocker"
 
@@ -116,9 +110,8 @@ def _timeout(minutes: str) -> float | None:
     try:
         return (times.seconds(minutes or 0) * (60 if number else 1)) or None
     except UsageError:
-        raise UsageError(
-            f"timeout_minutes must be a number, 0 or more, not {minutes[:40]!r}."
-        ) from None
+        problem = f"timeout_minutes must be a number, 0 or more, not {minutes[:40]!r}."
+        raise UsageError(problem) from None
 
 
 def _evidence(request: Fields) -> dict[str, Json]:
@@ -132,16 +125,10 @@ def _evidence(request: Fields) -> dict[str, Json]:
     return evidence
 
 
-def _offered(request: Fields) -> tuple[Json, str]:
-    """The options, which only in their absence are what it needs done; and the rest, in words."""
-    given = (request.get(name) for name in ("options", "operator_action_needed", "needed_items"))
-    first, *rest = [each for each in given if each is not None] or [None]
-    return first, as_text(rest)
-
-
-def _ways(given: Json, whole: Danger) -> tuple[Way, ...]:
-    if isinstance(given, str):
-        given = _split(given)
+def _options(given: Json, request_danger: Danger) -> list[BlockerOption]:
+    if isinstance(given, str):  # as in "(a) … or (b) …"
+        parts = _LETTERED.split(given)[1:]
+        given = [_JOINT.sub("", part) for part in parts] if len(parts) > 1 else [given]
     elif isinstance(given, dict) and not Fields(given).get("title"):
         given = [
             {"id": name, **(item if isinstance(item, dict) else {"title": item})}
@@ -150,25 +137,4 @@ def _ways(given: Json, whole: Danger) -> tuple[Way, ...]:
     items = [(item, place) for place, item in enumerate(as_list(given), 1) if as_text(item)]
     if len(items) > MAX_OPTIONS:
         raise UsageError(f"It has {len(items)} options, and the limit is {MAX_OPTIONS}.")
-    return tuple(_way(item, place, whole) for item, place in items)
-
-
-def _split(text: str) -> list[str]:
-    """The parts of "(a) … or (b) …"."""
-    parts = _LETTERED.split(text)[1:]
-    return [_JOINT.sub("", part) for part in parts] if len(parts) > 1 else [text]
-
-
-def _way(item: Json, position: int, whole: Danger) -> Way:
-    given = item if isinstance(item, dict) else {"title": item}
-    way = Fields(given)
-    name, consequence = way.text("id") or str(position), way.text("consequence")
-    title = way.text("title", "label", "name", "action", "description") or _need(way)
-    title = " ".join((title or consequence or as_text(item)).split())
-    words = as_text([title, consequence, way.get("description")])
-    own = danger.read(f"Option {name}", given, text=words).under(whole, title)
-    if written := way.text("deferred"):
-        deferred = danger.flag(written, f"Option {name}: deferred")
-    else:
-        deferred = defers(title) or defers(name)
-    return Way(name, title, own.after(consequence), own.risk, own.reversible, deferred)
+    return [BlockerOption(item, place, request_danger) for item, place in items]

@@ -1,6 +1,7 @@
 """What a person is shown of a blocker."""
 
 from ..._core.model import Block, Json
+from ..._core.words import Wording
 from ..fields import Fields, as_list, as_text
 from .request import Blocker
 
@@ -19,7 +20,7 @@ _COMMANDS = ("tested_commands", "commands_tried", "tested_cmd")
 
 def blocks(blocker: Blocker, language: str) -> list[Block]:
     def title(name: str) -> str:
-        return _TITLES[name][language == "zh"] if name in _TITLES else name
+        return Wording(_TITLES)(language, name) if name in _TITLES else name
 
     evidence = blocker.evidence
     tried = [_command(item) for name in _COMMANDS for item in as_list(evidence.get(name))]

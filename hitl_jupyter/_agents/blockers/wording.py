@@ -4,7 +4,7 @@ import re
 
 from ..._core.replies import plain, yes_or_no
 
-# In "delete the deferred jobs", the word describes something else.
+# The second line leaves out "delete the deferred jobs", which defers nothing.
 _DEFER = (
     r"(?<![a-z])(?:defer(?:red|ring|ral|s)?|postpon(?:e|ed|ing))(?![a-z])"
     r"(?!(?<=ed) (?:jobs?|tasks?|runs?|items?|experiments?|work|files?|ones?)\b)"
@@ -15,7 +15,7 @@ _NEGATION = (
     r"|[不勿]|无需|没必要|(?<![特分区个识级类差性])别(?![的人处])"
 )
 _CONDITION = r"\b(?:if|unless)\b|如果|除非"
-# What stands before one of these is the reason, as in "no GPU today so defer it".
+# A negation before one of these belongs to the reason, as in "no GPU today so defer it".
 _THEREFORE = r"\b(?:so|then|therefore)\b|所以|那|就|先"
 _HALT = r"(?:stop|abort|cancel) (?:the |this )?(?:run|job|training|experiment|everything|here|now)"
 

@@ -1,1 +1,5 @@
-"""What the transports that speak plain text have in common."""
+"""The chat engine: what every two-way chat has in common.
+
+A transport subclasses `text_chat.TextChat`, or `base.Chat` if it draws for itself, and
+`channel.ChatChannel` runs it.
+"""

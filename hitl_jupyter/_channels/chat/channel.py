@@ -1,279 +1,258 @@
-"""The base of a transport that sends text and reads a chat. It needs `_send` and `_read`."""
+"""Runs a chat as a channel: sends and updates its messages, and decides when to read it."""
 
 import contextlib
 import math
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import Literal
 
-from ..._core import present
-from ..._core.model import Notice, Outcome, Question, State
-from ..._core.protocols import ChannelError, Sink
-from ..edits import Edits, Version
-from ..files import digest
-from ..notices import Deliver, Notices
-from . import text
-from .board import LEASE, Board, Note
-from .message import Message
-from .routing import Router
-from .words import say
+from ..._core import policy
+from ..._core.daytime import QuietHours
+from ..._core.model import Notice, State
+from ..._core.protocols import Archive, Channel, ChannelError, Sink
+from ..._util.backoff import Backoff
+from ..notices import ChatNotice, Notices
+from . import commands
+from .base import Chat
+from .sent import LEASE, ChatQuestion, NoticePlace, SentNotice, SentQuestion
 
-_KEPT = 200
-_LINGER = 30.0  # for a late reply, and for the next question of a loop
-_AFTER_FAILURE = 5.0
+_KEPT = 200  # settled questions, for their late replies
+_AFTER_ACTIVITY = 300.0  # seconds for which a person may well send another command
+_REDRAW = Backoff((15.0,))
+_DOUBLE_TAP = 0.4  # seconds
 
 
-class Chat(ABC):
-    name: str
-    role: Literal["remote"] = "remote"
-    knows_sender = True
-    # People say other things there, so only an option's name counts as a bare reply.
-    has_other_talk = False
-    is_group = False
-    notice_burst = 1
-    _chat: str | None = None  # its id, for a transport that learns it only by sending
+class ChatChannel(Channel):
+    role = "remote"
 
-    def __init__(
-        self, folder: Path | None, allowed: tuple[str, ...], redact: Callable[[str], str]
-    ) -> None:
-        """`folder` is shared by this user's processes that use the same chat."""
-        self._board, self._allowed, self._redact = Board(folder), allowed, redact
-        self._edits = Edits(folder)
-        self._states: dict[str, State] = {}
-        self._drawn: dict[str, object] = {}  # for a transport that edits its messages
-        self._failures: dict[str, ChannelError] = {}
-        self._reported: dict[str, str | None] = {}
-        self._problem: str | None = None
-        self._notices = Notices(self._open_topic, self.notice_burst)
-        self._next_read = self._read_until = 0.0
-
-    @abstractmethod
-    def _send(self, words: str) -> str | None:
-        """Returns the message's id, where there is one."""
-
-    @abstractmethod
-    def _read(self) -> list[Message]:
-        """People's messages that are new or edited since the last call, oldest first."""
-
-    def _pause(self, age: float, is_open: bool) -> float:
-        """Between reads, by the age of the newest question that awaits a reply."""
-        return 1.0 if is_open else 5.0
-
-    def _rest(self) -> None:
-        """Stop reading, until `_read` is next called."""
-        return
-
-    def _rewind(self, note: Note) -> None:
-        """Have `_read` give again what was written since this question, where the chat keeps it."""
-        return
-
-    def _is_deleted(self, message: Message) -> bool:
-        """For a chat that gives a message even after its writer has taken it back."""
-        return False
-
-    def _has_menu(self, question: Question) -> bool:
-        return text.has_menu(question)
-
-    def _ask(self, state: State) -> str | None:
-        return self._send(self._text_of(state))
-
-    def _update(self, state: State, note: Note) -> None:
-        """Called on every change. Each message is a new one, so only an outcome is worth it."""
-        if note.told != _news(state):
-            self._tell_outcome(state)
-            self._board.put(replace(self._board.own[note.question_id], told=_news(state)))
-
-    def _tell_outcome(self, state: State) -> None:
-        self._send(self._text_of(state))
-
-    def _respond(self, message: Message, outcome: Outcome) -> None:
-        if outcome.kind not in ("accepted", "reviewed", "duplicate"):  # `_update` tells of those
-            self._send(text.clip(self._redact(present.printable(outcome.message)), text.LIMIT))
-
-    def _open_topic(self) -> Deliver:
-        def deliver(notice: Notice) -> None:
-            self._send(self._redact(text.notice(notice)))
-
-        return deliver
-
-    def _follows(self, message: Message, note: Note, named: bool) -> bool:
-        """Ids can be foreseen, so even a reply that names a question must be newer than it."""
-        return note.sent is not None and message.at >= (note.began if named else note.sent)
+    def __init__(self, chat: Chat, quiet_hours: QuietHours | None = None) -> None:
+        self.chat, self.name, self._quiet_hours = chat, chat.name, quiet_hours
+        self._router, self._sent = chat.engine, chat.sent
+        self._questions, self._commands = chat.engine.questions, chat.engine.commands
+        self._notices = Notices(self._show_notice, chat.notice_burst)
+        self._linger_until, self._must_read = 0.0, False
 
     def start(self, sink: Sink) -> None:
-        self._sink = sink
-        self._router = Router(
-            self.name,
-            sink,
-            self._board,
-            self._edits,
-            self._states,
-            self._follows,
-            self._is_deleted,
-            self.has_other_talk,
-            self.is_group,
-        )
+        self.sink = self.chat.sink = sink
 
     def show(self, state: State) -> None:
-        name = state.question.id
-        note = self._board.own.get(name) or self._take_over(state)
-        try:
-            if note is None or note.sent is None:
-                self._deliver(state)
-            else:
-                self._keep(state, note)
-                self._update(state, note)
-        except ChannelError as error:
-            self._failures[name], self._reported[name] = error, None
-            raise
+        question = self._questions.get(state.question.id) or self._add(state)
+        self.chat.language = state.question.language
+        question.state = state
+        if question.record.sent is not None:
+            self._note_closing(question)
+        if question.failure is not None:
+            question.reported = None  # the desk reports this try, which replaces our last report
+        self._draw(question)
 
     def notify(self, notice: Notice) -> None:
-        self._notices.offer(notice, self._sink.now())
+        self.chat.language = notice.language
+        if self.chat.paces_notices:
+            self._notices.offer(notice, self.sink.now())
+        else:
+            self._show_notice(ChatNotice(notice))
 
     def poll(self, final: bool) -> float | None:
-        now, own = time.time(), self._board.own
-        watched = [note for note in own.values() if note.watched]
-        pause = math.inf
-        if watched:
-            self._board.renew()
-            if final or now >= self._next_read:
-                self._listen()
-                is_open = any(note.closed is None for note in watched)
-                newest = max(note.closed or note.began for note in watched)
-                wait = self._pause(now - newest, is_open)
-                self._next_read = time.time() + max(wait, _AFTER_FAILURE if self._problem else 0)
-            self._report()
-            pause = min(self._next_read - time.time(), LEASE / 6)
-            for note in watched if now >= self._read_until else ():
-                state = self._states[note.question_id]
-                if not (state.is_open or state.awaits_review):
-                    self._board.put(replace(note, watched=False))
-        else:
-            self._rest()
-        pause = min(pause, self._notices.release(self._sink.now()) - self._sink.now())
+        now = self.sink.now
+        for response in self._commands.poll():
+            self._router.respond(response)
+        self._stop_watching()
+        self._sent.renew()
+        if (due := self._next_read()) == math.inf and not self._router.is_listening:
+            self.chat.rest()
+        elif final or now() >= due:
+            self._must_read = False
+            self._router.read(final)
+        pause = min(
+            self.chat.tick(final),
+            self._redraw_outdated(),
+            self._notices.release(now()) - now(),
+            self._next_read() - now(),
+            LEASE / 6 if self._router.watched else math.inf,
+            math.inf if self._commands.serving_since is None else commands.CHECK_EVERY,
+        )
+        self._report_trouble()
         return None if math.isinf(pause) else max(0.0, pause)
 
+    def known_people(self) -> tuple[str, ...] | None:
+        return self.chat.allowed if self.chat.knows_sender else None
+
+    def archive(self) -> Archive | None:
+        return self.chat.archive()
+
     def close(self) -> None:
-        for note in list(self._board.own.values()):
-            if note.watched:
-                self._board.put(replace(note, closed=note.closed or time.time(), watched=False))
-        self._rest()
-        self._notices.release(self._sink.now(), everything=True)
+        self._commands.close()
+        watched = self._router.watched
+        for record in (question.record for question in watched):
+            self._sent.add(replace(record, closed=record.closed or time.time(), watched=False))
+        # Newest first, since the process may not wait for them all.
+        for question in filter(lambda each: each.is_awaited, reversed(watched)):
+            question.is_left = True
+            with contextlib.suppress(ChannelError):
+                self.chat.update_question(question)
+        self._notices.release(self.sink.now(), everything=True)
+        self.chat.close()
 
-    def _take_over(self, state: State) -> Note | None:
-        """The message that a dead rank, or a relay before its restart, has sent already."""
-        note = self._board.notes().get(state.question.id) if state.resumed else None
-        if note is None or note.sent is None:
-            return None
-        self._rewind(note)
-        self._edits.forget()
-        self._next_read = 0.0
-        return replace(note, closed=None if state.is_open else note.closed, watched=True)
-
-    def _deliver(self, state: State) -> None:
-        question, decision = state.question, state.decision
-        if decision is not None:
-            # What a person settled elsewhere is no news. What happened for want of one is.
-            if decision.status not in ("provisional", "blocked"):
-                raise ChannelError(str(self._failures.get(question.id, "it was never sent")))
+    def _add(self, state: State) -> ChatQuestion:
+        chat, name = self.chat, state.question.id
+        settled = [each for each in self._questions.values() if not each.state.is_open]
+        # Finished ones go first. With a listing, so may unreviewed ones: each costs calls to keep
+        # up to date, and the listing shows their replies anyway.
+        droppable = [each for each in settled if chat.has_listing or not each.is_watched]
+        for each in sorted(droppable, key=lambda each: each.is_watched)[:-_KEPT]:
+            del self._questions[each.record.question_id]
+            self._sent.forget(each.record.question_id)
+        # A dead rank, or a relay before its restart, may have sent the message already.
+        earlier = self._sent.by_question(name) if state.resumed else None
+        if earlier is not None and earlier.sent is not None:
+            chat.rewind(earlier)
+            self._must_read = not chat.has_listing
+            closed = None if state.is_open else earlier.closed
+            record = replace(earlier, allowed=chat.allowed, closed=closed, watched=True)
         else:
-            self._listen()  # what the chat holds already is no answer to this
-        note = Note(
-            question.id,
-            self._allowed,
-            question.language,
-            time.time(),
-            has_menu=self._has_menu(question),
-        )
-        self._keep(state, note)  # before it is sent, so that no other process takes its reply
-        try:
-            message_id = self._ask(state)
-        except BaseException:
-            self._board.put(replace(note, closed=note.began, watched=False))
-            raise
-        note = replace(note, message_id=message_id, chat=self._chat, told=_news(state))
-        self._keep(state, replace(note, sent=time.time()))
-        self._next_read = 0.0
+            record = SentQuestion(name, chat.allowed, state.question.language, chat.target)
+        self._questions[name] = ChatQuestion(state, record, since=self.sink.now())
+        return self._questions[name]
 
-    def _keep(self, state: State, note: Note) -> None:
-        self._states[note.question_id] = state
-        if state.decision is not None and note.closed is None:
-            note = replace(note, closed=time.time())
-            self._read_until = time.time() + _LINGER
-        if self._board.own.get(note.question_id) != note:
-            self._board.put(note)
-        for name in [name for name, each in self._board.own.items() if not each.watched][:-_KEPT]:
-            for known in (
-                self._board.own,
-                self._states,
-                self._drawn,
-                self._failures,
-                self._reported,
-            ):
-                known.pop(name, None)
+    def _set_sound(self, is_worth_waking: bool) -> None:
+        hours = None if is_worth_waking else self._quiet_hours
+        self.chat.is_silent = bool(hours and hours.night_at(self.sink.now()))
 
-    def _listen(self) -> None:
-        try:
-            messages, self._problem = self._unread(self._read()), None
-        except ChannelError as error:
-            self._problem = f"replies cannot be read: {error}"
+    def _draw(self, question: ChatQuestion) -> None:
+        decision = question.state.decision
+        # Whoever labelled it here is about to see the next item, which says enough.
+        is_passing = question.state.leads_on and decision and decision.channel == self.name
+        if question.is_replaced or (is_passing and self.chat.advances):
             return
-        notes = self._board.notes() if messages else {}
-        # All are handed in before any is answered, since a deadline may be waiting.
-        for message, outcome in [(each, self._router.route(each, notes)) for each in messages]:
-            if outcome is not None:
-                with contextlib.suppress(ChannelError):
-                    self._respond(message, outcome)
+        self._set_sound(policy.is_worth_waking(question.state))
+        try:
+            if question.record.sent is None and not self._advance(question):
+                self._send(question)
+            self.chat.update_question(question)
+        except ChannelError as error:
+            question.failure = error
+            raise
+        else:
+            question.failure = None
+        finally:
+            if question.record.sent is not None:
+                self._sent.add(question.record)
 
-    def _unread(self, messages: list[Message]) -> list[Message]:
-        """The last version of each message, unless it has been read."""
-        unread = []
-        for message in {message.id: message for message in messages}.values():
-            if last := self._edits.last(message.id):
-                # A listing may tell only that it is edited, and not how often.
-                edit = message.edit and max(message.edit, last.edit + 1)
-                message = replace(message, edit=edit, at=last.at)
-            words = f"{message.is_for_others} {message.text}"
-            if self._edits.read(message.id, Version(message.edit, words, message.at)):
-                unread.append(message)
-        return unread
+    def _advance(self, question: ChatQuestion) -> bool:
+        """Give it the message that its series has already, if there is one."""
+        asked = question.state.question
+        others = self._questions.values() if self.chat.advances and asked.series else ()
+        holders = (
+            q for q in others if q.state.question.place == asked.place and q.record.message_id
+        )
+        if (earlier := next(holders, None)) is None:
+            return False
+        if earlier.state.question.asked_at > asked.asked_at:
+            raise ChannelError("its series had moved on")
+        # The second half of a double tap must land on the item that the first half labelled.
+        time.sleep(min(_DOUBLE_TAP, max(0.0, asked.asked_at + _DOUBLE_TAP - self.sink.now())))
+        began = time.time()
+        self.chat.hand_over(earlier, question)
+        earlier.is_replaced, closed = True, earlier.record.closed or began
+        self._record(
+            earlier, replace(earlier.record, message_id=None, closed=closed, watched=False)
+        )
+        question.since = self.sink.now()
+        question.record = replace(question.record, began=began, sent=time.time())
+        self._note_closing(question)
+        return True
 
-    def _trouble(self) -> str | None:
-        return say("en", "no_answers") if self.knows_sender and not self._allowed else self._problem
+    def _send(self, question: ChatQuestion) -> None:
+        chat, decision = self.chat, question.state.decision
+        # What a person settled elsewhere is not worth a message. What silence decided is.
+        is_news = decision is None or decision.status in ("provisional", "blocked")
+        is_news |= question.state.question.ends_series
+        if not (is_news or chat.may_have_arrived(question)):
+            raise ChannelError(str(question.failure or "it was never sent"))
+        if decision is None and not chat.has_listing:
+            self._router.read()  # so that nothing written earlier can pass for an answer
+        began = time.time()
+        # Recorded first, so that no other process takes a reply to it for its own.
+        self._record(question, replace(question.record, began=began, closed=None, watched=True))
+        try:
+            chat.send_question(question)
+        except BaseException:
+            self._record(question, replace(question.record, closed=began, watched=False))
+            raise
+        question.since, self._must_read = self.sink.now(), not chat.has_listing
+        question.record = replace(question.record, sent=time.time())
+        self._note_closing(question)
 
-    def _report(self) -> None:
-        trouble = self._trouble()
-        for name, note in self._board.own.items():
-            if note.closed is None and self._reported.get(name) != trouble:
-                self._reported[name] = trouble
-                self._sink.report(name, self.name, trouble)
+    def _note_closing(self, question: ChatQuestion) -> None:
+        if not question.state.is_open and question.record.closed is None:
+            question.record = replace(question.record, closed=time.time())
+            question.since = self.sink.now()
+            self._linger_until = question.since + self.chat.linger
+        self._sent.add(question.record)
 
-    def _text_of(self, state: State) -> str:
-        words = text.question(state, self._how(state)) if state.is_open else text.outcome(state)
-        return self._redact(state.redact(words))
+    def _record(self, question: ChatQuestion, record: SentQuestion) -> None:
+        question.record = record
+        self._sent.add(record)
 
-    def _how(self, state: State) -> list[str]:
-        question, language = state.question, state.question.language
-        lines = [say(language, "private")] if question.private else []
-        if self.knows_sender and not self._allowed:
-            return [*lines, say(language, "no_answers")]
-        if question.named_only and not self.knows_sender:
-            return [*lines, say(language, "no_sender", command=present.command(question))]
-        needs_id = question.named_only or (self.has_other_talk and question.takes_text)
-        return [
-            *lines,
-            say(language, "reply_with_id" if needs_id else "reply_or_id", id=question.id),
-            say(language, "type_stop" if state.deadline is None else "type_more"),
-        ]
+    def _show_notice(self, item: ChatNotice) -> None:
+        with self._commands.sending:
+            self._send_notice(item)
 
+    def _send_notice(self, item: ChatNotice) -> None:
+        notice, place = item.notice, f"{self.chat.target} {item.notice.key}"
+        if not (notice.is_paced or item.message_id) and (at := self._sent.kept(place, NoticePlace)):
+            item.message_id, item.level = at.message_id, at.level
+        self._set_sound(notice.state in ("died", "failed"))
+        self.chat.show_notice(item)
+        self._commands.last_activity = self.sink.now()
+        if item.message_id is not None:
+            if not notice.is_paced:
+                self._sent.keep(place, NoticePlace(item.message_id, notice.level))
+            offered = tuple(button.command for button in notice.buttons)
+            record = SentNotice(notice.key, notice.language, self.chat.target, offered)
+            self._sent.keep(item.message_id, record)
 
-def _news(state: State) -> str | None:
-    """Changes when there is a new outcome to tell, and is the same in every process."""
-    if state.decision is None:
-        return None
-    review = state.review
-    verdict = review and (review.verdict, review.answer and review.answer.label)
-    return digest(f"{state.decision.status} {verdict}")
+    def _stop_watching(self) -> None:
+        now = self.sink.now()
+        for question in self._router.watched if now >= self._linger_until else ():
+            is_recent = now - question.since < self.chat.review_time
+            if not (question.state.is_open or (question.is_awaited and is_recent)):
+                self._record(question, replace(question.record, watched=False))
+
+    def _next_read(self) -> float:
+        waits = [(question.since, question.state.is_open) for question in self._router.watched]
+        last, error = self._router.last_read, self._router.read_error
+        if (serving_since := self._commands.serving_since) is not None:
+            if last < serving_since:
+                return 0.0
+            # Where commands come by themselves, only one that went to another host needs a read.
+            active = self._commands.last_activity
+            if not self.chat.is_pushed_to or last - active < _AFTER_ACTIVITY:
+                waits.append((max(active, serving_since), False))
+        if not waits:
+            return math.inf
+        if self._must_read:
+            return 0.0
+        pause = self.chat.pause
+        due = min(max(last, at) + pause(max(0.0, last - at), is_open) for at, is_open in waits)
+        if error is None or any(last < since for since, _ in waits):
+            return due
+        return last + self.chat.pause_after(error, due - last)
+
+    def _redraw_outdated(self) -> float:
+        """Returns the seconds until a redraw that failed should be tried again."""
+        pause = math.inf
+        for question in self._router.watched:
+            may_work = question.failure is None or question.failure.retry
+            if may_work and self.chat.is_outdated(question):
+                try:
+                    self._draw(question)
+                except ChannelError as error:
+                    pause = _REDRAW.pause(at_least=error.after) if error.retry else pause
+        return pause
+
+    def _report_trouble(self) -> None:
+        if open_ones := [each for each in self._router.watched if each.state.is_open]:
+            trouble = self.chat.trouble()
+            for question in filter(lambda each: each.reported != trouble, open_ones):
+                question.reported = trouble
+                self.sink.report(question.record.question_id, self.name, trouble)

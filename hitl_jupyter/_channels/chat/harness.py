@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..._core.protocols import ChannelError
-from ..addressing import holds_mention
-from ..feishu.messages import disarm as disarm_markup
+from ..addressing import disarm_markup, holds_mention
 from .message import Message
 
 # What a harness writes for its model, in place of a message or before it.
@@ -24,9 +23,8 @@ class Address:
     def parse(cls, target: str | None) -> "Address":
         target = f"feishu:{target}" if target and target.startswith(("ou_", "oc_")) else target
         if not (found := re.fullmatch(r"([a-z][\w-]*):(\S+)", target or "")):
-            raise ChannelError(
-                "set target.id to a chat, such as telegram:12345 or feishu:oc_…, or run: hitl setup"
-            )
+            examples = "telegram:12345 or feishu:oc_…"
+            raise ChannelError(f"set target.id to a chat, such as {examples}, or run: hitl setup")
         return cls(found[1], found[2])
 
     def __str__(self) -> str:
@@ -36,11 +34,9 @@ class Address:
 def examined(message: Message) -> Message:
     """A harness does not tell its bot's name, so any mention that it leaves in is another's."""
     text = message.text
-    return replace(
-        message,
-        is_media=not text or _MEDIA.match(text) is not None,
-        is_for_others=message.is_for_others or holds_mention(text) or bool(_RELAYED.search(text)),
-    )
+    is_media = not text or _MEDIA.match(text) is not None
+    is_for_others = message.is_for_others or holds_mention(text) or bool(_RELAYED.search(text))
+    return replace(message, is_media=is_media, is_for_others=is_for_others)
 
 
 def disarm(text: str) -> str:

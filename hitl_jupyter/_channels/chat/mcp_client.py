@@ -14,8 +14,9 @@ from typing import IO
 
 from ..._core.model import Json
 from ..._core.protocols import ChannelError
+from ..._util import programs
 from ..http import loads
-from .program import Program, end, one_line
+from .program import Program, one_line
 
 
 class Client:
@@ -44,16 +45,16 @@ class Client:
     def close(self) -> None:
         process, self._process = self._process, None
         if process is not None:
-            end(process)
+            programs.kill(process)
             with contextlib.suppress(OSError):
                 assert process.stdin is not None
                 process.stdin.close()
 
     def _start(self) -> None:
-        self._process = self._program.start(*self._arguments, errors=subprocess.DEVNULL)
+        self._process = self._program.start(*self._arguments)
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         streams = self._process.stdout, self._lines
-        threading.Thread(target=_pump, args=streams, name="hitl-mcp", daemon=True).start()
+        threading.Thread(target=_read_lines, args=streams, name="hitl-mcp", daemon=True).start()
         client = {"name": "hitl-jupyter", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
         self._request("initialize", hello)
@@ -89,7 +90,7 @@ class Client:
         return ChannelError(f"{server} {what}. {self._advice}", retry=True)
 
 
-def _pump(stream: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
+def _read_lines(stream: IO[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
     with stream:
         for line in stream:
             lines.put(line)

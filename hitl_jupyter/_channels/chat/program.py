@@ -5,12 +5,13 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..._core.model import Json
 from ..._core.protocols import ChannelError
+from ..._util import programs
 
 TIMEOUT = 90.0
 
@@ -18,7 +19,7 @@ TIMEOUT = 90.0
 @dataclass(frozen=True)
 class Program:
     command: tuple[str, ...]
-    variable: str  # the one that sets the command
+    variable: str  # the environment variable that sets the command
     timeout: float = TIMEOUT
 
     @property
@@ -33,57 +34,45 @@ class Program:
             raise ChannelError(f"{path} needs a shell. Set {self.variable} to what it runs")
         return path
 
-    def start(self, *arguments: str, errors: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
-        try:
-            return subprocess.Popen(
-                [self.require(), *self.command[1:], *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                start_new_session=True,  # so that interrupting a cell does not end it
-            )
-        except OSError as error:
-            raise ChannelError(
-                f"{self.command[0]} cannot be run ({error.strerror}). Check {self.variable}"
-            ) from None
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """For a server that talks over its standard streams."""
+        with self._command(arguments) as command:
+            return programs.start(command, stderr=subprocess.DEVNULL)
 
     def run(self, *arguments: str, stdin: str = "", advice: str) -> dict[str, Json]:
         """The JSON object that it prints. `advice` is the fix for a failure."""
-        with self.start(*arguments) as process:
-            try:
-                out, err = process.communicate(stdin.encode(), self.timeout)
-            except subprocess.TimeoutExpired:
-                end(process)
-                cause = f"{self.command[0]} did not finish in {self.timeout:g} s"
-                raise ChannelError(f"{cause}. {advice}", retry=True) from None
-        result = _object_in(out) or (_object_in(err) if process.returncode else {})
+        with self._command(arguments) as command:
+            done = programs.run(command, self.timeout, feed=stdin, whole=True)
+        if done.status is None:
+            cause = f"{self.command[0]} did not finish in {self.timeout:g} s"
+            raise ChannelError(f"{cause}. {advice}", retry=True)
+        result = _object_in(done.output) or (_object_in(done.errors) if done.status else {})
         failure = result.get("error")
-        if result and not (process.returncode or failure or result.get("ok") is False):
+        if result and not (done.status or failure or result.get("ok") is False):
             return result
         if isinstance(failure, dict):
             failure = failure.get("message")
-        last_line = err.decode(errors="replace").strip().rpartition("\n")[2]
-        cause = str(failure or last_line or f"exit status {process.returncode}, and no result")
+        last_line = done.errors.strip().rpartition("\n")[2]
+        cause = str(failure or last_line or f"exit status {done.status}, and no result")
         # All three programs exit with 2 for a call that can never work.
-        raise ChannelError(f"{one_line(cause)}. {advice}", retry=process.returncode not in (0, 2))
+        raise ChannelError(f"{one_line(cause)}. {advice}", retry=done.status not in (0, 2))
 
-
-def end(process: subprocess.Popen[bytes]) -> None:
-    """With its children, since a launcher may have started the real program."""
-    with contextlib.suppress(OSError):
-        if process.returncode is None and hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
+    @contextlib.contextmanager
+    def _command(self, arguments: tuple[str, ...]) -> Iterator[list[str]]:
+        """Gives the full command line, and names the fix if it then fails to start."""
+        try:
+            yield [self.require(), *self.command[1:], *arguments]
+        except OSError as error:
+            cause = f"{self.command[0]} cannot be run ({error.strerror})"
+            raise ChannelError(f"{cause}. Check {self.variable}") from None
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())[:300].rstrip(".")
 
 
-def _object_in(output: bytes) -> dict[str, Json]:
+def _object_in(text: str) -> dict[str, Json]:
     """Log lines may come before and after it."""
-    text = output.decode(errors="replace")
     for start in re.finditer(r"(?m)^\{", text):
         with contextlib.suppress(ValueError):
             return dict(json.JSONDecoder().raw_decode(text, start.start())[0])

@@ -3,16 +3,16 @@
 import itertools
 import textwrap
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..._core import present, replies
-from ..._core.model import Block, Notice, Origin, Question, State
+from ..._core.model import Block, Button, Notice, Origin, Question, State
+from ..._core.text import clip
 from .words import say
 
 # In UTF-16 units, as Telegram counts its 4,096. The rest is room for redaction marks.
 LIMIT = 3800
 _MENU = 2500
-_OPTION = 60  # a long line is cut, but to no less
+_OPTION = 60  # an option's line is never cut shorter than this
 
 
 def has_menu(asked: Question) -> bool:
@@ -24,16 +24,15 @@ def has_menu(asked: Question) -> bool:
 def question(state: State, how: Sequence[str]) -> str:
     """`how` tells how to answer. It, and what silence will do, are never cut."""
     asked = state.question
-    # As for a private one, this gives the lines that come before the options.
-    bare = replace(state, question=replace(asked, private=True))
-    head = present.as_text(bare, outside=True).rpartition("\n")[0]
-    plan = clip(present.plan(state, outside=True), 400)
-    ending = "\n".join(filter(None, ["\n" + plan, *how, _origin(asked.origin)]))
+    head = present.opening(asked)
+    plan = fit(present.plan(state, outside=True), 400)
+    offers = [fit(line, 400) for line in present.how_else(asked, outside=True)]
+    ending = "\n".join(filter(None, ["\n" + plan, *offers, *how, _origin(asked.origin)]))
     menu = _menu(asked)
     room = LIMIT - _length(menu + ending) - 3
     reason = "" if asked.private else textwrap.indent(present.reason(asked), "  ")
-    reason = clip(reason, max(room // 3, room - _length(head)))
-    head = clip(head, room - _length(reason))
+    reason = fit(reason, max(room // 3, room - _length(head)))
+    head = fit(head, room - _length(reason))
     body = "\n".join(filter(None, [head, menu, reason]))
     context = "" if asked.private else _context(asked.context, LIMIT - _length(body + ending) - 3)
     return present.printable("\n".join(filter(None, [body, context, ending])))
@@ -41,31 +40,31 @@ def question(state: State, how: Sequence[str]) -> str:
 
 def outcome(state: State) -> str:
     asked = state.question
-    lines = [
-        f"{asked.id}: {clip(asked.text, 300)}",
-        clip(present.outcome(state, outside=True), 500),
-        clip(present.verdict(state, outside=True), 1000),
-    ]
+    outcome, verdict = present.outcome(state, outside=True), present.verdict(state, outside=True)
+    lines = [f"{asked.id}: {fit(asked.text, 300)}", fit(outcome, 500), fit(verdict, 1000)]
+    lines += [present.standing(state)]
     if state.awaits_review:
-        lines += [_menu(asked) if asked.kind == "choice" else ""]
+        lines += [_menu(asked) if asked.kind == "choice" and not asked.series else ""]
         lines += [say(asked.language, "review_command", id=asked.id)]
     return present.printable("\n".join(filter(None, lines)))
 
 
-def notice(news: Notice) -> str:
-    head = clip(f"{say(news.language, f'notice_{news.level}')}: {news.text}", LIMIT // 2)
-    origin = _origin(news.origin)
-    context = _context(news.context, LIMIT - _length(head + origin) - 3)
-    return present.printable("\n".join(filter(None, [head, context, origin])))
+def notice(news: Notice, to_type: Sequence[Button] = ()) -> str:
+    """`to_type` are the buttons to show as commands, for a chat that has no real ones."""
+    head = fit(f"{heading(news)}: {news.text}", LIMIT // 2)
+    commands = fit("\n".join(f"{each.label}: {each.command}" for each in to_type), LIMIT // 4)
+    ending = "\n".join(filter(None, [commands, _origin(news.origin)]))
+    context = _context(news.context, LIMIT - _length(head + ending) - 3)
+    return present.printable("\n".join(filter(None, [head, context, ending])))
 
 
-def clip(text: str, room: int) -> str:
+def heading(news: Notice) -> str:
+    return say(news.language, f"run_{news.state}" if news.state else f"notice_{news.level}")
+
+
+def fit(text: str, room: int) -> str:
     """The middle goes, since a traceback's or a log's end matters as much as its start."""
-    if _length(text) <= room:
-        return text
-    data, half = text.encode("utf-16-le", "replace"), max(0, room - 7) // 2 * 2
-    ends = (data[:half], data[len(data) - half :])
-    return " […] ".join(end.decode("utf-16-le", "ignore") for end in ends)
+    return clip(text, room, middle=True, mark=" […] ", size=_length)
 
 
 def _menu(asked: Question) -> str:
@@ -75,31 +74,28 @@ def _menu(asked: Question) -> str:
     used = itertools.accumulate(_length(line) + 1 for line in lines)
     shown = [line for line, length in zip(lines, used, strict=True) if length <= _MENU]
     if missing := len(lines) - len(shown):
-        shown.append(say(asked.language, "more_options", count=missing))
+        shown.append(
+            say(asked.language, "more_fields" if asked.fields else "more_options", count=missing)
+        )
     return "\n".join(shown)
 
 
 def _options(asked: Question, marked: bool) -> list[str]:
-    lines = [
-        f"  {line}" if marked else f"  • {line.removeprefix(f'{mark}. ')}"
-        for mark, line in zip(replies.menu(asked), present.option_lines(asked), strict=True)
-    ]
+    marks = replies.menu(asked) or [""] * len(asked.fields)
+    menu = zip(marks, present.option_lines(asked), strict=True)
+    lines = [f"  {line}" if marked else f"  • {line.removeprefix(f'{m}. ')}" for m, line in menu]
     if _length("\n".join(lines)) < _MENU:
         return lines
-    return [clip(line, max(_OPTION, _MENU // len(lines) - 1)) for line in lines]
+    return [fit(line, max(_OPTION, _MENU // len(lines) - 1)) for line in lines]
 
 
 def _context(blocks: Sequence[Block], room: int) -> str:
-    lines = []
-    for block in blocks:
-        body = ["  ".join(row) for row in block.rows]
-        body += ["(image)"] if block.kind == "image" else block.text.splitlines()
-        lines += [f"| {line}" for line in [block.title, *body] if line]
-    return "\n" + clip("\n".join(lines), room) if lines and room > 40 else ""
+    lines = present.context_lines(blocks)
+    return "\n" + fit("\n".join(lines), room) if lines and room > 40 else ""
 
 
 def _origin(origin: Origin) -> str:
-    return clip(" · ".join(filter(None, [origin.source, origin.host])), 200)
+    return fit(" · ".join(filter(None, [origin.name, origin.source, origin.host])), 200)
 
 
 def _length(text: str) -> int:

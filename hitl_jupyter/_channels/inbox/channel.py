@@ -1,23 +1,21 @@
 """Writes each question into the inbox, and hands in what is typed there."""
 
-from collections import OrderedDict
 from collections.abc import Callable
 from concurrent import futures
-from typing import Literal
 
 from ..._core import present
-from ..._core.model import Notice, State
-from ..._core.protocols import ChannelError, Sink
+from ..._core.model import State
+from ..._core.protocols import Channel, ChannelError
 from ..._core.replies import plain
 from ..._core.words import say
-from .file import InboxFile, reply_id
+from .file import InboxFile
 from .lines import OURS, Line
 
 _SETTLING = 0.2  # an editor may be halfway through saving
 _KEPT = 200
 
 
-class Inbox:
+class Inbox(Channel):
     """Processes of one run share the file.
 
     `open_ids` gives all their open questions, and `use_once` is true for only the first of them
@@ -25,7 +23,6 @@ class Inbox:
     """
 
     name = "inbox"
-    role: Literal["local"] = "local"
 
     def __init__(
         self,
@@ -37,13 +34,10 @@ class Inbox:
         self._file = file
         self._interval = min(max(interval, 0.1), 3600.0)
         self._open_ids, self._use_once = open_ids, use_once
-        self._states: OrderedDict[str, State] = OrderedDict()  # open, or still to be reviewed
+        self._states: dict[str, State] = {}  # open, or still to be reviewed
         self._handled: set[str] = set()
         self._too_old: dict[str, set[str]] = {}  # for each open question, the lines before it
-        self._glimpsed: object = None
-
-    def start(self, sink: Sink) -> None:
-        self._sink = sink
+        self._changed_version: object = None
 
     def show(self, state: State) -> None:
         name = state.question.id
@@ -71,14 +65,11 @@ class Inbox:
         for old in [n for n, kept in self._states.items() if not kept.is_open][:-_KEPT]:
             del self._states[old]
 
-    def notify(self, notice: Notice) -> None:
-        """Notices are for people who are away."""
-
     def poll(self, final: bool) -> float | None:
         if not self._states:
             return None
-        if self._file.has_changed and not final and self._glimpsed != self._file.version():
-            self._glimpsed = self._file.version()
+        if self._file.has_changed and not final and self._changed_version != self._file.version():
+            self._changed_version = self._file.version()
             return _SETTLING
         self._file.refresh()
         fresh = [line for line in self._file.answers if line.identity not in self._handled]
@@ -92,11 +83,8 @@ class Inbox:
                 self._write_question(state)
         return self._interval
 
-    def close(self) -> None:
-        """The file is not held open."""
-
     def _refuse_contradictions(self, fresh: list[Line]) -> None:
-        """Of two answers that were saved together, the first is no more meant than the second."""
+        """If one save holds two different answers, neither counts, since either may be meant."""
         rivals: dict[str, list[Line]] = {}
         for line in fresh:
             if line.question_id and line.question_id in self._states and not line.is_command:
@@ -111,7 +99,7 @@ class Inbox:
         if name is None or name not in self._states:
             return
         self._handled.add(line.identity)
-        if line.question_id is None and not self._use_once(reply_id(line)):
+        if line.question_id is None and not self._use_once(line.reply_id):
             return
         question = self._states[name].question
         final = not question.reversible or any(c.is_final for c in question.choices)
@@ -119,7 +107,7 @@ class Inbox:
             self._hint(name, say(question.language, "inbox_loose", id=name))
             return
         try:
-            outcome = self._sink.hear(line.reply(name, reply_id(line))).result(3)
+            outcome = self.sink.hear(line.reply(name)).result(3)
         except futures.TimeoutError:
             return
         if outcome.kind not in ("accepted", "duplicate"):
@@ -128,15 +116,13 @@ class Inbox:
     def _owner_of_bare(self, line: Line) -> str | None:
         """The one open question, if the line is newer than it."""
         names = self._open_ids()
-        if len(names) == 1 and line.identity not in self._too_old.get(names[0], {line.identity}):
-            return names[0]
-        ours = [
-            name for name in names if line.identity not in self._too_old.get(name, {line.identity})
-        ]
+        ours = [n for n in names if n in self._too_old and line.identity not in self._too_old[n]]
+        if ours and len(names) == 1:
+            return ours[0]
         if ours:
-            # Spent all the same, or it would answer whichever question is left open last.
+            # Mark it as used, or it would later answer whichever question is left open last.
             self._handled.add(line.identity)
-            if self._use_once(reply_id(line)):
+            if self._use_once(line.reply_id):
                 which = say(self._states[ours[0]].question.language, "inbox_which")
                 self._file.append(f"\n# {OURS} {which}\n")
         return None
@@ -146,15 +132,12 @@ class Inbox:
         title = " ".join(present.printable(question.text).split())
         terms = present.as_text(state, outside=True).split("\n")[question.text.count("\n") + 1 :]
         quoted = "".join(f"{OURS} {line.strip()}  \n" for line in terms)
-        preamble = (
-            "" if self._file.version() else f"# {OURS} {say(question.language, 'inbox_title')}\n"
-        )
-        self._file.append(
-            f"{preamble}\n## {question.id} · {title}\n\n{quoted}\nDECISION: \n\nREASONING: \n"
-        )
+        entry = f"\n## {question.id} · {title}\n\n{quoted}\nDECISION: \n\nREASONING: \n"
+        preamble = f"# {OURS} {say(question.language, 'inbox_title')}\n"
+        self._file.append(entry if self._file.version() else preamble + entry)
 
     def _hint(self, name: str, message: str) -> None:
-        """Under its question's heading once more, since the reply to it will be typed below it."""
+        """Repeats the question's heading, since the next answer will be typed below the hint."""
         slot = "\nDECISION: \n" if self._states[name].is_open else ""
         self._file.append(f"\n## {name}\n{_note(name, message)}{slot}")
 

@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -68,8 +67,3 @@ class InboxFile:
     def _saw(self, headings: list[str]) -> None:
         self.headings.update(headings)
         self.last_heading = headings[-1] if headings else self.last_heading
-
-
-def reply_id(line: Line) -> str:
-    """A digest, since the id is logged and the text may hold a secret."""
-    return "inbox-" + hashlib.sha256(line.identity.encode(errors="replace")).hexdigest()[:12]

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ..._core.model import Reply
+from ..._core.model import COMMANDS, Reply
+from ..._util.files import digest
 
 # Starts each line that quotes a question, so that its words can never read as an answer.
 OURS = "│"
@@ -23,7 +24,6 @@ _FIELD = re.compile(
 )
 # Only the key is matched in its narrow form: a value must arrive as it was typed.
 _NARROW = str.maketrans({chr(code): chr(code - 0xFEE0) for code in range(0xFF21, 0xFF5B)})
-_COMMANDS = {"/more": "extend", "/stop": "stop"}
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,22 @@ class Line:
 
     @property
     def is_command(self) -> bool:
-        return self.text.lower() in _COMMANDS
+        return self.text.lower() in COMMANDS
 
     @property
     def identity(self) -> str:
         return f"{self.question_id}|{self.number}|{self.text}"
 
-    def reply(self, question_id: str, reply_id: str) -> Reply:
-        reply = Reply(question_id, "inbox", reasoning=self.reasoning, id=reply_id)
+    @property
+    def reply_id(self) -> str:
+        """A digest, since the id is logged and the text may hold a secret."""
+        return f"inbox-{digest(self.identity)[:12]}"
+
+    def reply(self, question_id: str) -> Reply:
+        reply = Reply(question_id, "inbox", reasoning=self.reasoning, id=self.reply_id)
         reply = replace(reply, named=self.question_id is not None)
-        match _COMMANDS.get(self.text.lower()):
-            case "extend":
-                return replace(reply, action="extend")
-            case "stop":
-                return replace(reply, action="stop")
-        return replace(reply, text=self.text)
+        action = COMMANDS.get(self.text.lower())
+        return replace(reply, action=action) if action else replace(reply, text=self.text)
 
 
 @dataclass

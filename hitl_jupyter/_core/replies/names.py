@@ -1,36 +1,29 @@
 """What an option can be called: its label or value, part of those, its mark, or its place."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
+from ..model import Choice, Question
 from . import vocabulary as words
 from .spelling import NUMBER, number, plain, sense, squeezed, yes_or_no
 
-if TYPE_CHECKING:
-    from ..model import Choice, Question
-
-_NAME = 200  # a longer value is not something that anyone types
-_IN_LABEL = r"(?<![\d.])\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_LONGEST_NAME = 200  # a longer value is not something that anyone types
+_NUMBER_IN_LABEL = r"(?<![\d.])\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _TOKEN = rf"{NUMBER}(?![a-z0-9%_])|[a-z0-9]+(?:[_.'/-][a-z0-9]+)*%?|\S"
+_PLACES = {name: n for names in (words.ORDINALS, words.NUMERALS) for n, name in enumerate(names, 1)}
 
 
 def menu(question: Question) -> list[str]:
     """Each option's mark: letters where a number could be a value, or part of another's label."""
-    count = len(question.choices)
-    lettered = question.takes_text and question.type in ("int", "float")
-    for index, choice in enumerate(question.choices):
-        others = (n for n in _numbers_in(plain(choice.label)) if n != index + 1)
-        lettered = (
-            lettered
-            or any(number(name) is not None for name in _names(choice))
-            or any(1 <= n <= count and n == int(n) for n in others)
-        )
-    return [_letter(i) if lettered else str(i + 1) for i in range(count)]
+    numbered = dict(enumerate(question.choices, 1))
+    lettered = question.takes_numbers or any(
+        any(number(name) is not None for name in _names(choice))
+        or any(n != place and n in numbered for n in _numbers_in(plain(choice.label)))
+        for place, choice in numbered.items()
+    )
+    return [_letter(place - 1) if lettered else str(place) for place in numbered]
 
 
 def by_name(question: Question, text: str) -> set[int]:
@@ -51,21 +44,20 @@ class Names:
         self._exact = {choice.label: i for i, choice in enumerate(question.choices)}
         self._marks = {m.lower(): i for i, m in enumerate(menu(question))} if saw_menu else {}
         self._whole: dict[object, set[int]] = defaultdict(set)
-        self._parts: dict[object, set[int]] = defaultdict(set)  # enough to name it
-        self._pieces: dict[object, set[int]] = defaultdict(set)  # enough to cast doubt on a mark
+        self._parts: dict[object, set[int]] = defaultdict(set)  # parts that pick an option
+        self._fragments: dict[object, set[int]] = defaultdict(set)  # these make a mark unclear
         self._senses: dict[bool | None, set[int]] = defaultdict(set)
-        patterns = Counter(re.sub(_IN_LABEL, "#", label) for label in self._labels)
+        patterns = Counter(re.sub(_NUMBER_IN_LABEL, "#", label) for label in self._labels)
         for index, (choice, label) in enumerate(zip(question.choices, self._labels, strict=True)):
             for name in _names(choice):
                 self._whole[name].add(index)
                 self._whole[_key(name)].add(index)
-            self._senses[choice.value if isinstance(choice.value, bool) else sense(label)].add(
-                index
-            )
+            meaning = choice.value if isinstance(choice.value, bool) else sense(label)
+            self._senses[meaning].add(index)
             numbers = list(_numbers_in(label))
-            for piece in [*numbers, *re.findall(r"(?<![a-z'])(?!a [a-z]{2})[a-z]+", label)]:
-                self._pieces[piece].add(index)
-            if len(numbers) == 1 and patterns[re.sub(_IN_LABEL, "#", label)] > 1:
+            for fragment in [*numbers, *re.findall(r"(?<![a-z'])(?!a [a-z]{2})[a-z]+", label)]:
+                self._fragments[fragment].add(index)
+            if len(numbers) == 1 and patterns[re.sub(_NUMBER_IN_LABEL, "#", label)] > 1:
                 self._parts[numbers[0]].add(index)
         self._index_parts()
 
@@ -81,7 +73,7 @@ class Names:
         word = plain(text)
         named, bare = self.whole(text), word.strip("()[] ")
         if (mark := self._marks.get(bare)) is not None:
-            return {mark} | named | self._pieces.get(_key(bare), set())
+            return {mark} | named | self._fragments.get(_key(bare), set())
         if named:
             return named
         line = re.fullmatch(r"\(?([a-z]+|\d+(?!\.\d)) ?[-.):、·] ?(.+)", word)
@@ -90,7 +82,7 @@ class Names:
         if (meaning := yes_or_no(word)) is not None and self._senses[meaning]:
             return self._senses[meaning]
         if (place := self._place(word)) is not None:
-            return {place - 1} | self._pieces.get(Decimal(place), set()) | self._loosely(word)
+            return {place - 1} | self._fragments.get(Decimal(place), set()) | self._loosely(word)
         return self._loosely(word)
 
     def is_mark(self, word: str) -> bool:
@@ -116,38 +108,30 @@ class Names:
                     break
 
     def _index_parts(self) -> None:
-        """A label's first words name it. So does the rest, after words that say nothing new."""
-        starts = Counter(label[:cut] for label in self._labels for cut in _cuts(label))
+        """Index each label by its first words, also after a prefix that is shared or neutral."""
+        starts = Counter(label[:cut] for label in self._labels for cut in _word_ends(label))
+        shared = {start for start, count in starts.items() if count == len(self._labels) > 1}
         for index, label in enumerate(self._labels):
             rests = [label, label.rpartition("/")[2]]
-            rests += [
-                label[cut:].lstrip(" _-")
-                for cut in _cuts(label)
-                if self._is_shared(starts, label[:cut])
-            ]
-            if neutral := re.match(f"(?:{words.NEUTRAL})+", label):
+            rests += [label[n:].lstrip(" _-") for n in _word_ends(label) if label[:n] in shared]
+            if neutral := re.match(words.NEUTRAL, label):
                 rests.append(label[neutral.end() :])
             for rest in rests:
                 self._parts[_key(rest)].add(index)
-                for cut in _cuts(rest):
+                for cut in _word_ends(rest):
                     start = rest[:cut]
-                    says_enough = len(start) > 2 and not re.fullmatch(
-                        f"(?:{words.NEUTRAL})+", f"{start} "
-                    )
+                    says_enough = len(start) > 2 and not re.fullmatch(words.NEUTRAL, f"{start} ")
                     if says_enough and not re.search(words.NEGATION, rest[cut:]):
                         self._parts[_key(start)].add(index)
-
-    def _is_shared(self, starts: Counter[str], start: str) -> bool:
-        return starts[start] == len(self._labels) > 1
 
     def _loosely(self, word: str) -> set[int]:
         question, value = self._question, number(word)
         if question.other and (value is None or question.type != "str"):
-            return set()  # it may be meant as it stands
+            return set()  # it may be meant as free text
         found = self._parts.get(_key(word), set())
         if value is not None:
             return found or self._rounded(value)
-        # "checkpointing" cannot be the option that enables it, if another disables it.
+        # "checkpointing" is ambiguous if one option enables it and another disables it.
         rivals = {i for i, label in enumerate(self._labels) if found and _holds(label, word)}
         return found | rivals
 
@@ -166,11 +150,8 @@ class Names:
 
     def _place(self, word: str) -> int | None:
         """Counted from 1, as in "the second one"."""
-        count = len(self._labels)
-        places = {
-            name: n for names in (words.ORDINALS, words.NUMERALS) for n, name in enumerate(names, 1)
-        }
-        if not self._question.note:  # which tells of last time's answer
+        count, places = len(self._labels), dict(_PLACES)
+        if not self._question.note:  # with a note, "last" could mean last time's answer
             places |= {"last": count, "最后一个": count}
         if count == 2:
             places |= {"former": 1, "前者": 1, "latter": 2, "后者": 2}
@@ -185,32 +166,28 @@ class Names:
 
 
 def _names(choice: Choice) -> set[str]:
-    given = (choice.label, str(choice.value)[: _NAME + 1], choice.alias or "")
-    return {plain(name) for name in given if len(name) <= _NAME} - {""}
+    given = (choice.label, str(choice.value)[: _LONGEST_NAME + 1], choice.alias or "")
+    return {plain(name) for name in given if len(name) <= _LONGEST_NAME} - {""}
 
 
 def _key(word: str) -> object:
+    """Equal for all spellings of one word or one number."""
     value = number(word)
     return squeezed(word) if value is None else value
 
 
 def _numbers_in(label: str) -> Iterator[Decimal]:
-    found = map(number, re.findall(_IN_LABEL, label))
+    found = map(number, re.findall(_NUMBER_IN_LABEL, label))
     yield from (value for value in found if value is not None)
-    for value, names in enumerate(
-        zip(words.ORDINALS, words.CARDINALS, words.NUMERALS, strict=True), 1
-    ):
-        ordinal, cardinal, numeral = names
-        if (
-            ordinal in label.split()
-            or label.endswith((numeral, f" {cardinal}"))
-            or f"第{numeral}" in label
-        ):
+    spelt_out = zip(words.ORDINALS, words.CARDINALS, words.NUMERALS, strict=True)
+    for value, (ordinal, cardinal, numeral) in enumerate(spelt_out, 1):
+        is_ordinal = ordinal in label.split() or f"第{numeral}" in label
+        if is_ordinal or label.endswith((numeral, f" {cardinal}")):
             yield Decimal(value)
 
 
-def _cuts(label: str) -> list[int]:
-    """Where its first few words end."""
+def _word_ends(label: str) -> list[int]:
+    """Of its first few words only."""
     return [gap.start() for gap in re.finditer(r"(?<=\S)[,:]? |_|\.(?=[a-z]+$)", label)][:6]
 
 

@@ -1,47 +1,46 @@
 """Splits a reply into what it chooses and why."""
 
-from __future__ import annotations
-
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
+from ..model import Question
 from . import vocabulary as words
 from .names import Names, only
 from .reasons import Chosen
 from .spelling import number, plain, sense, yes_or_no
 
-if TYPE_CHECKING:
-    from ..model import Question
-
 LONGEST = 20_000
-# A longer reply must be a name, a list or a value, since nobody can be sure what an essay chooses.
-_SENTENCE = 600
-_BREAKS = 12
+# A longer reply is read only as a name, a list or a value: long prose is too easy to misread.
+_LONGEST_PROSE = 600
+_MOST_BREAKS = 12
 _BETWEEN_ITEMS = r"[,，;；、\n&]|\band\b|和"
+_SETTING = r"(set )?([\w. -]{1,30}?) ?(=|:|(?(1) to |(?!))| ) ?(\S+)"  # "lr=0.1", "set lr to 0.1"
 
 
 @dataclass(frozen=True)
 class Reading:
     picks: tuple[int, ...] = ()
     value: str | None = None  # a number that is no option
-    is_default: bool = False
+    is_default: bool = False  # it takes the recommendation, whose picks these are
     reason: str | None = None
     is_plain: bool = True  # a whole name or a mark, with a verb at most
 
 
 def read(question: Question, text: str, *, saw_menu: bool = True) -> Reading | None:
-    return _Reader(question, saw_menu).read(text.strip()) if len(text) <= LONGEST else None
+    return _Reader(question, saw_menu).read(text)
 
 
 def match(question: Question, text: str) -> tuple[int, ...] | None:
     """The options that the text chooses, or None."""
-    reading = read(question, text)
-    if reading is None or reading.value is not None:
-        return None
-    return question.default.picks if reading.is_default and question.default else reading.picks
+    return match_each(question, [text])[0]
+
+
+def match_each(question: Question, texts: Iterable[str]) -> list[tuple[int, ...] | None]:
+    """The options are indexed only once, which is slow when there are hundreds."""
+    readings = map(_Reader(question, saw_menu=True).read, texts)
+    return [each.picks if each and each.value is None else None for each in readings]
 
 
 def split_off(question: Question, text: str, *, saw_menu: bool) -> tuple[tuple[int, ...], str]:
@@ -56,35 +55,35 @@ def split_off(question: Question, text: str, *, saw_menu: bool) -> tuple[tuple[i
 
 
 def means_keep(question: Question, text: str) -> bool:
-    """In reply to a provisional choice, whose card says "Keep"."""
-    keeps = re.fullmatch(
-        r"keep(?: it| that)?|confirm(?:ed)?|ok(?:ay)?|保留|确认|好的?", plain(text)
-    )
+    """Whether a reply to a provisional choice means the same as its card's Keep button."""
+    keep_words = r"keep(?: it| that)?|confirm(?:ed)?|ok(?:ay)?|保留|确认|好的?"
+    keeps = re.fullmatch(keep_words, plain(text))
     return bool(keeps) and question.kind != "confirm" and match(question, text) is None
 
 
 class _Reader:
     def __init__(self, question: Question, saw_menu: bool) -> None:
         self._question, self._names = question, Names(question, saw_menu=saw_menu)
-        self._asked = plain(f"{question.text[:_SENTENCE]} {question.key[:_SENTENCE]}")
+        self._asked = plain(f"{question.text[:_LONGEST_PROSE]} {question.key[:_LONGEST_PROSE]}")
         self._is_about_trouble = re.search(words.REMEDY, self._asked) is not None
-        self._takes_numbers = question.takes_text and question.type in ("int", "float")
 
     def read(self, text: str) -> Reading | None:
-        if len(text) > _SENTENCE:
+        if len(text) > LONGEST:
+            return None
+        if len(text := text.strip()) > _LONGEST_PROSE:
             return self._choice(text)
         if whole := self._phrase(text):
             return whole[0]
-        breaks = list(itertools.islice(re.finditer(words.BREAK, text), _BREAKS))
+        breaks = list(itertools.islice(re.finditer(words.BREAK, text), _MOST_BREAKS))
         # The longest choice first, since a label or a list may have commas of its own.
         splits = [(text[: b.start()], text[b.end() :], False) for b in reversed(breaks)]
         splits += [(text[b.end() :], text[: b.start()], True) for b in breaks]
         for choice, reason, reason_first in splits:
             if found := self._phrase(choice):
-                reading, outright = found
+                reading, has_verb = found
                 reason = _tidy(reason)
-                chosen = self._chosen(reading, outright)
-                if (outright or not reason_first) and chosen.is_explained_by(reason):
+                chosen = self._chosen(reading, has_verb)
+                if (has_verb or not reason_first) and chosen.is_explained_by(reason):
                     return replace(reading, reason=reason or None, is_plain=False)
         return None
 
@@ -94,51 +93,42 @@ class _Reader:
             return reading, False
         if self._question.kind == "confirm":
             return None
-        for start, outright in self._without_leads(plain(text)):
-            for core, is_praised in self._without_trails(start):
+        for start, has_verb in self._without_prefixes(plain(text)):
+            for core, is_praised in self._without_suffixes(start):
                 if reading := self._choice(core, is_framed=core != plain(text)):
-                    return replace(reading, is_plain=reading.is_plain and not is_praised), outright
+                    return replace(reading, is_plain=reading.is_plain and not is_praised), has_verb
         return None
 
-    def _without_leads(self, word: str) -> Iterator[tuple[str, bool]]:
-        outright = False
-        yield word, outright
-        for index, lead in enumerate(words.LEADS):
-            if found := re.match(lead, word):
+    def _without_prefixes(self, word: str) -> Iterator[tuple[str, bool]]:
+        has_verb = False
+        yield word, has_verb
+        is_list_to_drop = self._is_about_trouble and self._question.multiple
+        for prefix in words.PREFIXES:
+            if found := re.match(prefix, word):
+                is_verb = prefix == words.CHOOSING_VERB
                 # To "Delete which?", "use b" may well mean the others.
-                means_keep = re.match("use|stick|prefer|want|使?用", word)
-                if (
-                    index == words.VERB
-                    and self._is_about_trouble
-                    and self._question.multiple
-                    and means_keep
-                ):
+                if is_verb and is_list_to_drop and re.match("use|stick|prefer|want|使?用", word):
                     return
-                word, outright = word[found.end() :], outright or index == words.VERB
-                yield word, outright
+                word, has_verb = word[found.end() :], has_verb or is_verb
+                yield word, has_verb
         first, _, rest = word.partition(" ")
         if self._question.multiple and self._asked.startswith(f"{first} which"):
             yield rest, True
-        if setting := re.fullmatch(
-            r"(set )?([\w. -]{1,30}?) ?(=|:|(?(1) to |(?!))| ) ?(\S+)", word
-        ):
+        if setting := re.fullmatch(_SETTING, word):
             name, sign, value = setting[2], setting[3], setting[4]
+            is_quantity = re.fullmatch(words.QUANTITY, name)
+            is_named = self._is_asked(name) and (sign != " " or is_quantity)
             # "wd=0.1" is no answer to "Learning rate?".
-            unnamed = re.fullmatch(words.QUANTITY, name) and not re.search(
-                words.QUANTITY, self._asked
-            )
-            if (
-                self._is_asked(name) and (sign != " " or re.fullmatch(words.QUANTITY, name))
-            ) or unnamed:
+            if is_named or (is_quantity and not re.search(words.QUANTITY, self._asked)):
                 yield value, True
 
-    def _without_trails(self, word: str) -> Iterator[tuple[str, bool]]:
+    def _without_suffixes(self, word: str) -> Iterator[tuple[str, bool]]:
         yield word, False
-        for index, trail in enumerate(words.TRAILS):
-            is_praise = index == words.PRAISING
-            if (found := re.search(trail, word)) and not (
-                is_praise and self._is_about_trouble and not self._is_remedy(word)
-            ):
+        for suffix in words.SUFFIXES:
+            is_praise = suffix == words.CLOSING_PRAISE
+            # To "Kill which trial?", "trial 3 looks fine" is no choice of it.
+            is_against = is_praise and self._is_about_trouble and not re.search(words.REMEDY, word)
+            if (found := re.search(suffix, word)) and not is_against:
                 yield (word := word[: found.start()]), is_praise
         counted = re.fullmatch(rf"(\S+?) ?个? ?({words.COUNTED})s?", word)
         if counted and set(re.findall(words.COUNTED, self._asked)) == {counted[2]}:
@@ -151,19 +141,17 @@ class _Reader:
             return False
         initials = "".join(token[0] for token in tokens)
         spelt = " ".join(re.findall(r"[^\W_]+", name))
-        in_words = f" {spelt} " in f" {' '.join(tokens)} " or (
-            not name.isascii() and name in self._asked
-        )
-        return (
-            in_words
-            or (len(name) > 1 and name in initials)
-            or (name == "lr" and "学习率" in self._asked)
-        )
+        in_words = f" {spelt} " in f" {' '.join(tokens)} "
+        in_chinese = not name.isascii() and name in self._asked
+        in_initials = len(name) > 1 and name in initials
+        return in_words or in_chinese or in_initials or (name == "lr" and "学习率" in self._asked)
 
     def _choice(self, text: str, *, is_framed: bool = False) -> Reading | None:
         question, word = self._question, plain(text)
         meaning, named = yes_or_no(word), self._names.whole(text)
-        if meaning is not None and not named and self._is_two_edged(word):
+        # To "Stop the run?", "continue" and "stop" can each mean yes or no.
+        is_either = meaning is not None and not named and re.search(words.GOING_OR_STOPPING, word)
+        if is_either and re.search(words.ENDING, self._asked):
             return None
         if question.kind == "confirm" and meaning is not None:
             return Reading((0 if meaning else 1,))
@@ -174,18 +162,13 @@ class _Reader:
             is_plain &= not (is_framed and any(sense(question.choices[i].label) for i in found))
             return None if index is None else Reading((index,), is_plain=is_plain)
         # Where any text is an answer, a lone "default" may be the name of a queue.
-        is_text = question.takes_text and not self._takes_numbers and word in ("default", "默认")
+        is_text = question.takes_text and not question.takes_numbers and word in ("default", "默认")
         if re.fullmatch(words.RECOMMENDED, word) and (is_framed or not is_text):
-            return Reading(is_default=True, is_plain=False) if question.default else None
+            default = question.default
+            return Reading(default.picks, is_default=True, is_plain=False) if default else None
         if question.multiple:
             return self._list(text)
-        return Reading(value=word) if self._takes_numbers and number(word) is not None else None
-
-    def _is_two_edged(self, word: str) -> bool:
-        """To "Stop the run?", "continue" and "stop" can each mean yes or no."""
-        return bool(
-            re.search(words.GOING_OR_STOPPING, word) and re.search(words.ENDING, self._asked)
-        )
+        return Reading(value=word) if question.takes_numbers and number(word) is not None else None
 
     def _list(self, text: str) -> Reading | None:
         word = plain(text)
@@ -203,19 +186,15 @@ class _Reader:
                 picks |= found
         return Reading(tuple(sorted(picks))) if picks else None
 
-    def _is_remedy(self, text: str) -> bool:
-        return re.search(words.REMEDY, text) is not None
-
-    def _chosen(self, reading: Reading, outright: bool) -> Chosen:
+    def _chosen(self, reading: Reading, has_verb: bool) -> Chosen:
         question = self._question
-        picks = question.default.picks if reading.is_default and question.default else reading.picks
-        choices = [question.choices[index] for index in picks]
+        choices = [question.choices[index] for index in reading.picks]
         labels = plain(" ".join(choice.label for choice in choices[:10]))
         return Chosen(
-            set(picks),
+            set(reading.picks),
             self._names.mentions,
-            outright,
-            is_remedy=self._is_about_trouble or self._is_remedy(labels),
+            has_verb,
+            is_remedy=self._is_about_trouble or re.search(words.REMEDY, labels) is not None,
             is_refusal=len(choices) == 1 and (choices[0].value is False or sense(labels) is False),
             is_number=reading.value is not None or number(labels) is not None,
             is_list=question.multiple,
@@ -223,7 +202,7 @@ class _Reader:
 
 
 def _tidy(reason: str) -> str:
-    """Without the bracket whose partner was the break."""
+    """Drop the closing bracket that is left when a reply was split at the opening one."""
     reason = reason.strip(" \t\n,，")
     closed = reason.rstrip(".。")
     unpaired = sum(map(reason.count, ")）")) > sum(map(reason.count, "(（"))

@@ -33,23 +33,22 @@ class Chosen:
 
     picks: set[int]
     mentions: Callable[[str], Iterator[tuple[set[int], str]]]
-    outright: bool  # with a verb, as in "use sgd"
-    is_remedy: bool  # trouble speaks for it, as for a rollback
+    has_verb: bool  # a verb of choosing, as in "use sgd"
+    is_remedy: bool  # naming a problem supports it, as with a rollback
     is_refusal: bool
     is_number: bool
     is_list: bool
 
     def is_explained_by(self, text: str) -> bool:
         if self.is_refusal:
-            return not re.search(words.SOFTENING, plain(text)) and all(
-                map(_refuses, _clauses(text))
-            )
+            is_softened = re.search(words.SOFTENING, plain(text))
+            return not is_softened and all(map(_refuses, _clauses(text)))
         if _sets_a_condition(text) or re.search(words.SECOND_THOUGHTS, plain(text)):
             return False
-        is_sure = self.outright or re.match(words.BECAUSE, plain(text)) is not None
-        return all(self._bears_out(clause, is_sure) for clause in _clauses(text))
+        is_sure = self.has_verb or re.match(words.BECAUSE, plain(text)) is not None
+        return all(self._supports(clause, is_sure) for clause in _clauses(text))
 
-    def _bears_out(self, clause: str, is_sure: bool) -> bool:
+    def _supports(self, clause: str, is_sure: bool) -> bool:
         because = re.match(words.BECAUSE, clause)
         clause = re.sub(rf"^(?:{words.BECAUSE}|since |as |so (?:that )?)", "", clause)
         mentions = list(self.mentions(clause))
@@ -66,7 +65,7 @@ class Chosen:
         if because:
             return True
         is_about_it = bool(mentions or re.search(words.PRONOUN, clause))
-        if is_about_it and re.search(words.VERDICT, clause) and not self.outright:
+        if is_about_it and re.search(words.VERDICT, clause) and not self.has_verb:
             return False
         if _is_order(clause) and not re.match(words.PURPOSE, clause):
             return False
@@ -84,10 +83,9 @@ class Chosen:
         if trouble and self.is_remedy:
             is_against = is_about_it and re.search("last time|before|fail|上次|失败", clause)
             return not (is_against or re.search("checkpoint|snapshot|backup|检查点|备份", clause))
-        if re.search(words.TROUBLE, clause):  # then only of something else: "both are too high"
-            return re.match(r"both |the others? |they |those |都|其他", clause) is not None and (
-                not self.picks
-            )
+        if re.search(words.TROUBLE, clause):  # it must be about others: "both are too high"
+            about_others = re.match(r"both |the others? |they |those |都|其他", clause)
+            return about_others is not None and not self.picks
         benefit = re.search(words.BENEFIT, clause)
         if benefit is None or re.match(" (?:luck|avoided|to )", clause[benefit.end() :]):
             return False
@@ -96,7 +94,7 @@ class Chosen:
 
 
 def _refuses(clause: str) -> bool:
-    """After a no, "go ahead" and "delete them" may mean that nothing stands in the way."""
+    """Whether a clause after a no keeps it a no. "No, go ahead" may mean yes."""
     if re.search(words.NEGATION, clause) or re.match(words.HOLDING, clause):
         return True
     is_command = _is_order(clause) or re.match(words.REMEDY, clause) or yes_or_no(clause)

@@ -33,8 +33,8 @@ _FOLDED = {
 
 
 def plain(text: str) -> str:
-    """Text without what a keyboard or a chat app adds: width, case, curls, a full stop."""
-    # In pieces, since normalising a run of accents takes the square of its length.
+    """Without what a keyboard or a chat app adds: width, case, curly quotes, a full stop."""
+    # In pieces, since normalising a long run of accents takes quadratic time.
     pieces = (text[start : start + 600].translate(_FOLDED) for start in range(0, len(text), 600))
     text = " ".join("".join(unicodedata.normalize("NFKC", p) for p in pieces).casefold().split())
     text = text.lstrip("*`\"' ")
@@ -75,7 +75,7 @@ def begins_with_yes(text: str) -> bool:
 def noes(options: Sequence[set[str]], question: str) -> set[int]:
     """Of options, each given by its names, those that are the no of a yes/no pair."""
     words = [{_bare(name) for name in names} - {""} for names in options]
-    if len(words) != 2:  # then "stop" is one action of several
+    if len(words) != 2:  # with more options, "stop" is an action and not a no
         senses = [set(map(sense, names)) for names in words]
         has_yes = any(True in each for each in senses)
         return {i for i, each in enumerate(senses) if has_yes and each - {None} == {False}}

@@ -5,28 +5,32 @@ def _any(english: str, chinese: str) -> str:
     return f"(?<![a-z0-9'])(?:{english})(?![a-z0-9])|{chinese}"
 
 
-# What may come before a choice, in this order. The third says outright that it is one.
-LEADS = (
+CHOOSING_VERB = (
+    r"(?:use|try|pick|choose|select|take|prefer|want|say|do|so|go (?:with|for)|going with"
+    r"|stick (?:with|to)|switch to|(?:set|change) (?:it )?to|make it) "
+    r"|(?:使用|采用|用|选择|选|试试|试一下|[改换设][成为用到]|按照?|建议|所以) ?"
+)
+CLOSING_PRAISE = (
+    r"(?: (?:is|seems|looks|sounds|should be) (?:the )?(?:fine|good|best|better|safer|right|ok)"
+    r"| works| (?:will|should) do|(?:更|最|比较)?(?:好|稳|合适)一?[点些]?|可以)$"
+)
+# What may come before a choice, in this order.
+PREFIXES = (
     r"(?:ok|okay|yes|yeah|sure|well|hmm+)(?:, ?| )|好的?, ?"
     r"|(?:no|nah|不), ?(?=use |try |go with |用|选|改)",
     r"(?:(?:please|let'?s|i think|i guess|i'd|i would|i'll|i|we should|we'll|we|just|then|only) "
     r"|请|我们?|觉得|认为|那|就|还是|直接){1,3}",
-    r"(?:use|try|pick|choose|select|take|prefer|want|say|do|so|go (?:with|for)|going with"
-    r"|stick (?:with|to)|switch to|(?:set|change) (?:it )?to|make it) "
-    r"|(?:使用|采用|用|选择|选|试试|试一下|[改换设][成为用到]|按照?|建议|所以) ?",
+    CHOOSING_VERB,
     r"the |(?:option |choice |选项 ?|方案 ?)(?! ?\d+$)",
 )
-VERB = 2
-# What may come after it, from the outside in. The last is praise.
-TRAILS = (
+# What may come after it, from the outside in.
+SUFFIXES = (
     r"(?:,? (?:please|pls|thanks|thx|thank you)|,? ?谢谢| ?👍)$",
     r"(?: (?:for now|this time|then|it is|to me|for me|instead|here)"
     r"|吧|就行了?|就好了?|就可以了?|试试)$",
     r"(?: (?:one|option|value)|那个|这个|的来?|来)$",
-    r"(?: (?:is|seems|looks|sounds|should be) (?:the )?(?:fine|good|best|better|safer|right|ok)"
-    r"| works| (?:will|should) do|(?:更|最|比较)?(?:好|稳|合适)一?[点些]?|可以)$",
+    CLOSING_PRAISE,
 )
-PRAISING = 3
 
 RECOMMENDED = (
     r"(?:as |your |what you )?(?:recommend(?:ed|ation)?|suggest(?:ed|ion)?|default)"
@@ -37,8 +41,10 @@ ALL = r"all(?: of them)?|全部|全选|都选"
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 CARDINALS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 NUMERALS = "一二三四五六七八九十"
-# A label may be named without these at its start, since they do not turn its meaning.
-NEUTRAL = r"(?:use|try|enable|turn on|switch to|go with|apply|add|with|the) |启用|开启|使用|改用"
+# A label may be named without these at its start, since they do not change its meaning.
+NEUTRAL = (
+    r"(?:(?:use|try|enable|turn on|switch to|go with|apply|add|with|the) |启用|开启|使用|改用)+"
+)
 NEGATION = _any(r"no|not|never|none|nothing|without|except|off|later|\w+n't", "[不别勿没无]")
 # What a number counts. Not units of measure, where "2 hours" may answer a question in minutes.
 COUNTED = r"epoch|step|iteration|trial|worker|gpu|layer|seed|fold|sample|轮|步"
@@ -153,14 +159,10 @@ TREND = _any(
 PURPOSE = r"(?:to (?:save|be)|for (?:safety|stability|speed)|no (?:big|problem|issue)|just|not a)\b"
 # After a no: words that leave it a no, and words that may not.
 HOLDING = r"(?:keep|wait|hold|leave|first|later)\b|先|等|保留|留"
-SOFTENING = (
-    r"\?|\.\.|没关系|没事|没问题"
-    + "|"
-    + _any(
-        r"yes|go ahead|do it|actually|i mean|kidding|maybe|or|unless|except|but|if|not sure"
-        r"|no (?:problem|worries|objection)|(?:it|that|this)(?:'s| is) (?:fine|ok|okay)",
-        "[吗呢]|但|除|如果|可以",
-    )
+SOFTENING = r"\?|\.\.|没关系|没事|没问题|" + _any(
+    r"yes|go ahead|do it|actually|i mean|kidding|maybe|or|unless|except|but|if|not sure"
+    r"|no (?:problem|worries|objection)|(?:it|that|this)(?:'s| is) (?:fine|ok|okay)",
+    "[吗呢]|但|除|如果|可以",
 )
 PRAISE = _any("better|best|good|fine|safer|ok|okay|works?|right|also", "更好|最好|也|可以")
 # Just before another option, these set it aside.

@@ -58,8 +58,6 @@ WORDS = {
         "该回复含有密钥。日志中已隐去，但输入处仍可见：请更换该密钥。",
     ),
     # Notices and the inbox
-    "cell_failed": ("Cell [{count}] failed.", "单元格 [{count}] 运行失败。"),
-    "run_ended": ("The run has ended, after {length}.", "运行已结束，用时 {length}。"),
     "digest": (
         "The run is asking too often for a card each. {count} questions had none. Their "
         "deadlines still hold: see hitl pending and hitl review. The latest:",
@@ -120,10 +118,7 @@ WORDS = {
     "in_time": ("in {time}", " {time} 内"),
     "because_no_default": ("the question has no default", "该问题没有默认值"),
     "because_irreversible": ("the work cannot be undone", "该操作无法撤销"),
-    "because_streak": (
-        "too many choices in a row were provisional",
-        "连续的暂定选择过多",
-    ),
+    "because_streak": ("too many choices in a row were provisional", "连续的暂定选择过多"),
     "because_block": ("its fallback is to block", "其后备策略为停止"),
     "streak": (
         "Too many choices in a row were provisional, so this one needs a person.",
@@ -138,12 +133,6 @@ WORDS = {
     "sending": ("Sending to {channel}…", "正在发送到{channel}…"),
     "sent": ("Sent to {channel} at {time}.", "已于 {time} 发送到{channel}。"),
     "channel_failed": ("{channel}: {error}", "{channel}：{error}"),
-    "channel_feishu": ("Feishu", "飞书"),
-    "channel_webhook": ("the Feishu group", "飞书群"),
-    "channel_openclaw": ("OpenClaw", "OpenClaw"),
-    "channel_larksuite": ("lark-cli", "lark-cli"),
-    "channel_stdio": ("the harness", "宿主程序"),
-    "channel_relay": ("the relay", "中继"),
     "channel_dialog": ("the notebook", "笔记本"),
     "channel_terminal": ("the terminal", "终端"),
     "channel_cli": ("the command line", "命令行"),
@@ -199,6 +188,8 @@ WORDS = {
         "提问的运行已经结束，未执行任何操作。",
     ),
     "unknown": ("No open question has that id.", "没有该编号的待答问题。"),
+    "command_unknown": ("This run takes no /{name}.", "此次运行不接受 /{name}。"),
+    "command_failed": ("/{name} failed: {error}", "/{name} 执行失败：{error}"),
     "duplicate": ("That reply was already counted.", "该回复已处理过。"),
     "refused": ("You are not on this run's allowlist.", "你不在此次运行的允许名单中。"),
     "forwarded": ("Passed on to the run that asked.", "已转交给提问的运行。"),

@@ -37,6 +37,10 @@ WORDS = {
         "To judge one: hitl review {id} --confirm, or --overturn VALUE",
         "复核命令：hitl review {id} --confirm，或 --overturn 新的值",
     ),
+    "review_how_series": (
+        "To accept the labels: hitl review {id} --confirm",
+        "接受这些标签：hitl review {id} --confirm",
+    ),
     "overturn": ("Overturn", "推翻"),
     "should_be": ("It should have been:", "应当是："),
     "note": ("Note (optional)", "备注（可选）"),
@@ -44,6 +48,15 @@ WORDS = {
     "context": ("Context", "上下文"),
     "opinions": ("The panel's opinions", "评审团意见"),
     "backup_made": ("Backup: {place}", "备份：{place}"),
+    "to_restore_here": (
+        "To restore the backup, run this in a cell:",
+        "要恢复备份，请在单元格中运行：",
+    ),
+    "to_restore_anywhere": (
+        "To restore it: {command} in a terminal, or %{command} in a cell",
+        "恢复：在终端运行 {command}，或在单元格中运行 %{command}",
+    ),
+    "backed_up_row": ("backed up", "已备份"),
     "not_run": ("not run", "未运行"),
     "not_sent": ("Not sent to a phone.", "未发送到手机。"),
     "arena_said": ("Arena: {summary}", "模型评审团：{summary}"),
@@ -51,7 +64,7 @@ WORDS = {
     "rerun_asks": ("asks it", "在此提问"),
     "rerun_uses": ("uses {names}", "用到 {names}"),
     "rerun_others": (
-        "Later cells that seem not to depend on it: {count}.",
+        "Number of later cells that seem not to depend on it: {count}.",
         "之后运行的单元格中，有 {count} 个似乎不依赖它。",
     ),
     "estimate": (
@@ -64,6 +77,37 @@ WORDS = {
     ),
     "status_confirmed": ("Confirmed", "已确认"),
     "status_overturned": ("Overturned", "已推翻"),
+    # What happened to a run
+    "failures": ("{count} runs died or failed.", "有 {count} 个运行意外终止或失败。"),
+    "failures_one": ("1 run died or failed.", "有 1 个运行意外终止或失败。"),
+    "story_title": ("What happened", "运行经过"),
+    "story_unended": ("No ending logged", "未记录结束"),
+    "story_started": (
+        "It started at {time}, and may still be running.",
+        "开始于 {time}，可能仍在运行。",
+    ),
+    "story_quiet": ("no sign of life for {time}", "已有 {time}没有任何动静"),
+    "story_cell": ("cell {cell}", "单元格 {cell}"),
+    "story_after": ("after {time}", "历时 {time}"),
+    "story_step": ("step {step}", "第 {step} 步"),
+    "story_processes": ("{count} processes", "{count} 个进程"),
+    "story_details": ("Details", "详情"),
+    "story_curves": ("Curves", "曲线"),
+    "story_changes": ("Changes", "变更"),
+    "story_notices": ("Notices", "通知"),
+    "story_by_code": ("by the run itself", "由运行自身执行"),
+    "story_by_replay": ("replayed from an earlier run", "重放自之前的运行"),
+    "story_by_person": ("by {who} in {channel}", "由 {who} 在{channel}中操作"),
+    "story_by_someone": ("in {channel}", "在{channel}中操作"),
+    "story_more": (
+        "{count} more are left out. To see them: {command}",
+        "另有 {count} 项未显示。查看全部：{command}",
+    ),
+    # A chart
+    "chart_pause": ("paused", "暂停"),
+    "chart_resume": ("resumed", "继续"),
+    "chart_stop": ("stop", "停止"),
+    "chart_log": ("log scale", "对数坐标"),
     # The log's table
     "column_id": ("Id", "编号"),
     "column_asked": ("Asked", "提问时间"),
@@ -100,6 +144,8 @@ WORDS = {
     "report_artifact": ("Artifact", "产物"),
     "report_missing": ("Artifact (missing)", "产物（缺失）"),
     "report_reproduce": ("To reproduce", "复现方法"),
+    "report_started_by": ("Command", "命令"),
+    "report_commit": ("Git commit", "Git 提交"),
     "report_command": ("<your command>", "<你的命令>"),
     "report_figure": ("figure", "图"),
 }

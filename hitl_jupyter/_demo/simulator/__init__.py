@@ -1,6 +1,6 @@
 """A stand-in for Feishu's Open Platform on loopback: the demo's phone and the tests' server.
 
-It shares no code with the Feishu channel, so that each checks the other.
+So that it and the Feishu channel check each other, they share only the codec for frames.
 """
 
 from .control import Simulator

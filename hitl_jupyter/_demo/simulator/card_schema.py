@@ -39,16 +39,9 @@ _SHORT = shape("tag", "content", tag={"plain_text"}, content=_LABEL, i18n_conten
 _TITLE = shape("tag", "content", tag={"plain_text", "lark_md"}, content=str, i18n_content=dict)
 _TEXT = shape("tag", "content", **_TITLE.properties, **_STYLE, element_id=_ID)
 _ICON = shape(tag={"standard_icon", "custom_icon"}, token=str, color=str, img_key=str, size=str)
-_LINK = shape(url=str, pc_url=str, ios_url=str, android_url=str)
-_BEHAVIOUR = shape(
-    "type",
-    type={"callback", "open_url"},
-    value=object,
-    default_url=str,
-    pc_url=str,
-    ios_url=str,
-    android_url=str,
-)
+_URLS = {"pc_url": str, "ios_url": str, "android_url": str}
+_LINK = shape(url=str, **_URLS)
+_BEHAVIOUR = shape("type", type={"callback", "open_url"}, value=object, default_url=str, **_URLS)
 _LAYOUT = {
     "elements": [ELEMENT],
     "direction": {"vertical", "horizontal"},

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import TypeVar
 
 from . import card_read
+from .api.base import ENDPOINTS
 from .errors import error_for
-from .faults import Fault
 from .hub import Refusal
-from .model import CARD_CALLBACK, RECALL_EVENT, App, Call, Json, Message, Push
+from .model import CARD_CALLBACK, RECALL_EVENT, App, Call, Fault, Json, Message, Push, mention_keys
 from .server import HOST, Server
 from .service import Service
 from .wire import json_object
@@ -102,7 +102,7 @@ class Simulator:
     def webhook_env(self) -> dict[str, str]:
         return {
             "FEISHU_WEBHOOK_URL": self.webhook_url,
-            "FEISHU_WEBHOOK_SECRET": self.webhook_secret,
+            "FEISHU_WEBHOOK_SECRET": self.webhook.secret,
         }
 
     # Looking
@@ -145,14 +145,12 @@ class Simulator:
                 )
             with tenant.changed:
                 if tenant.revision == seen:
-                    # Not for long: the predicate may watch something outside the simulator.
+                    # A short wait, since the predicate may watch something outside the simulator.
                     tenant.changed.wait(0.05)
 
     def wait_card(self, containing: str = "", timeout: float = 30) -> Message:
         """The newest card whose text contains this."""
-        return self.wait_for(
-            lambda: next((c for c in reversed(self.cards()) if containing in c.text), None), timeout
-        )
+        return self.wait_for(lambda: [c for c in self.cards() if containing in c.text], timeout)[-1]
 
     # Acting as a person
 
@@ -191,7 +189,10 @@ class Simulator:
         """
         shown = card.versions[version]
         button = card_read.find_button(shown, label)
-        self._await_connection(card.sender, wait)
+        app = self._tenant.apps.get(card.sender)
+        if app and CARD_CALLBACK in app.callbacks:
+            with suppress(TimeoutError):
+                self.wait_for(lambda: self._service.hub.of(app.app_id), wait)
         tap = self._service.people.tap(card, shown, button, user or self.user, form or {})
         return self._running.run(tap)
 
@@ -218,9 +219,8 @@ class Simulator:
             where = tenant.chats[chat] if chat else tenant.direct_chat(newest, user)
         named = [where.apps[0].open_id] if mention is True else list(mention or ())
         content = _typed(text, named) if kind == "text" else json_object(text) or {}
-        return self._running.run(
-            self._service.people.say(content, user, where, quote, thread, named, kind)
-        )
+        saying = self._service.people.say(content, user, where, quote, thread, named, kind)
+        return self._running.run(saying)
 
     def edit(self, message: Message, text: str, mention: Sequence[str] = ()) -> None:
         """Changes a person's text. No event tells of it."""
@@ -261,12 +261,6 @@ class Simulator:
         scan = self.wait_for(self._service.scans.pending)[-1]
         return f"{self.url}/scan?user_code={scan.user_code}"
 
-    def _await_connection(self, app_id: str, seconds: float) -> None:
-        app = self._tenant.apps.get(app_id)
-        if app and CARD_CALLBACK in app.callbacks:
-            with suppress(TimeoutError):
-                self.wait_for(lambda: self._service.hub.of(app_id), seconds)
-
     # Faults
 
     def fail(self, endpoint: str, code: int, times: int | None = 1, words: str = "") -> None:
@@ -292,7 +286,7 @@ class Simulator:
         self.limits.exhausted = True
 
     def drop_sockets(self) -> None:
-        self._call(self._service.hub.drop_all)
+        self._running.run(self._service.hub.drop_all())
 
     def refuse_sockets(self, reason: Refusal = "proxy") -> None:
         """Refuses new handshakes until `heal`. Open connections stay."""
@@ -315,19 +309,14 @@ class Simulator:
             self.limits.exhausted = False
             self._service.hub.refusal = None
         if self._server is not None:
-            self._call(self._service.release)
+            self._server.run(self._service.release())
 
     def _order(self, fault: Fault) -> None:
+        if fault.endpoint not in (*ENDPOINTS, "*"):
+            raise ValueError(f"No endpoint {fault.endpoint!r}: use '*' or one of {(*ENDPOINTS,)}.")
         with self._tenant.changing():
-            self._tenant.faults.add(fault)
-
-    def _call(self, function: Callable[[], None]) -> None:
-        async def call() -> None:
-            function()
-
-        self._running.run(call())
+            self._tenant.faults.append(fault)
 
 
 def _typed(text: str, mentions: Sequence[str]) -> Json:
-    keys = (f"@_user_{number}" for number, _ in enumerate(mentions, start=1))
-    return {"text": " ".join([*keys, text])}
+    return {"text": " ".join([*mention_keys(mentions), text])}

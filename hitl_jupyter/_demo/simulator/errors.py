@@ -85,13 +85,10 @@ class ApiError(Exception):
         super().__init__(f"{code}: {self.msg}")
 
 
-def bad_card(sub_code: int, detail: str = "") -> ApiError:
-    reason = "; ".join(filter(None, [CARD_ERRORS[sub_code], detail]))
+def bad_card(sub_code: int, detail: str = "", words: str = "") -> ApiError:
+    """`words` replace the sub-code's usual ones."""
+    reason = "; ".join(filter(None, [words or CARD_ERRORS[sub_code], detail]))
     return ApiError(230099, f"ext=ErrCode: {sub_code}; ErrMsg: {reason}")
-
-
-def card_locked() -> ApiError:
-    return ApiError(230099, "ext=ErrCode: 11310; ErrMsg: card action is lock")
 
 
 def too_fast(limit: int, reset: int) -> ApiError:
@@ -101,14 +98,12 @@ def too_fast(limit: int, reset: int) -> ApiError:
 
 def error_for(code: int, words: str = "") -> ApiError:
     """A typical refusal with this code, or with this sub-code of 230099 and these words."""
-    if words and code in CARD_ERRORS:
-        return ApiError(230099, f"ext=ErrCode: {code}; ErrMsg: {words}")
     if code == 99991400:
         return too_fast(limit=50, reset=1)
     if code == 230099:
         return bad_card(200621)
     if code in CARD_ERRORS:
-        return bad_card(code)
+        return bad_card(code, words=words)
     if code not in API_ERRORS:
         raise ValueError(f"The simulator knows no error code {code}.")
     return ApiError(code)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from .frames import DATA, Frame
+from ..._transports.feishu.frames import DATA, Frame
 from .model import App, Json, Push
 from .tenant import Tenant
 from .wire import dumps, json_object
@@ -72,14 +72,14 @@ class Hub:
             if device_id == connection.device_id and not ack.done():
                 ack.set_result(b"")
 
-    def drop_all(self) -> None:
+    async def drop_all(self) -> None:
         for connection in list(self.connections):
             connection.drop()
 
     def acknowledge(self, connection: Connection, frame: Frame) -> None:
-        ack = self._awaited.get((connection.device_id, frame.headers.get("message_id", "")))
+        ack = self._awaited.get((connection.device_id, frame.header("message_id")))
         if ack and not ack.done():
-            ack.set_result(frame.payload)
+            ack.set_result(frame.payload or b"")
 
     async def deliver(self, push: Push, frame_type: str = "event") -> Json:
         """Returns the app's response. On failure that is empty, and `push.error` says why."""
@@ -90,7 +90,7 @@ class Hub:
         connection = self._random.choice(candidates)
         push.connection = connection.device_id
         frames = self._frames(push, frame_type)
-        key = (connection.device_id, frames[0].headers["message_id"])
+        key = (connection.device_id, frames[0].header("message_id"))
         ack = self._awaited[key] = asyncio.get_running_loop().create_future()
         try:
             for frame in frames:
@@ -126,17 +126,11 @@ class Hub:
         data, parts = dumps(push.payload).encode(), self.settings.parts
         with self._tenant.changing():
             ids = {"message_id": self._tenant.new_id(""), "trace_id": self._tenant.new_id("")}
-        frames = [
-            Frame(
-                seq_id=seq,
-                log_id=int(ids["trace_id"][:16], 16),
-                service=SERVICE_ID,
-                method=DATA,
-                headers={"type": frame_type, **ids, "sum": str(parts), "seq": str(seq)},
-                payload=data[len(data) * seq // parts : len(data) * (seq + 1) // parts],
-            )
-            for seq in range(parts)
-        ]
+        log_id, frames = int(ids["trace_id"][:16], 16), []
+        for seq in range(parts):
+            headers = {"type": frame_type, **ids, "sum": str(parts), "seq": str(seq)}
+            part = data[len(data) * seq // parts : len(data) * (seq + 1) // parts]
+            frames.append(Frame(seq, log_id, SERVICE_ID, DATA, (*headers.items(),), payload=part))
         # Last part first: a client must join by `seq`, not by arrival.
         return frames[::-1]
 

@@ -1,9 +1,11 @@
 """The things that the service keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from . import card_read
+from .errors import ApiError
 
 Json = dict[str, Any]
 
@@ -12,34 +14,46 @@ MESSAGE_EVENT = "im.message.receive_v1"
 RECALL_EVENT = "im.message.recalled_v1"
 CARD_CALLBACK = "card.action.trigger"
 
+
+@dataclass(kw_only=True)
+class Access:
+    """What an app may do and hear."""
+
+    scopes: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    callbacks: set[str] = field(default_factory=set)
+
+    def extend(self, other: "Access") -> None:
+        self.scopes |= other.scopes
+        self.events |= other.events
+        self.callbacks |= other.callbacks
+
+
 # What an app made by scanning gets, unless it asks to start from nothing.
-TEMPLATE_SCOPES = frozenset(
-    {
-        "im:message:send_as_bot",
-        "im:message:readonly",
-        "im:message.p2p_msg:readonly",
-        "im:message.group_at_msg:readonly",
-        "im:message.reactions:write_only",
-        "im:resource",
-    }
-)
-ALL_SCOPES = TEMPLATE_SCOPES | {
+_TEMPLATE_SCOPES = {
+    "im:message:send_as_bot",
+    "im:message:readonly",
+    "im:message.p2p_msg:readonly",
+    "im:message.group_at_msg:readonly",
+    "im:message.reactions:write_only",
+    "im:resource",
+}
+_ALL_SCOPES = _TEMPLATE_SCOPES | {
     "im:message.group_msg",
     "im:message.urgent",
     "im:message.urgent:sms",
     "im:message.urgent:phone",
 }
+TEMPLATE = Access(scopes=_TEMPLATE_SCOPES, events={MESSAGE_EVENT}, callbacks={CARD_CALLBACK})
+FULL = Access(scopes=_ALL_SCOPES, events={MESSAGE_EVENT, RECALL_EVENT}, callbacks={CARD_CALLBACK})
 
 
 @dataclass
-class App:
+class App(Access):
     app_id: str
     secret: str = field(repr=False)
     name: str
     open_id: str
-    scopes: set[str] = field(default_factory=set)
-    events: set[str] = field(default_factory=set)
-    callbacks: set[str] = field(default_factory=set)
 
     @property
     def hears_direct_messages(self) -> bool:
@@ -117,6 +131,11 @@ class Message:
         return f"<{self.msg_type} message from {self.sender}: {self.text!r}>"
 
 
+def mention_keys(open_ids: Sequence[str]) -> dict[str, str]:
+    """The open ids, by what stands for each in a message's text."""
+    return {f"@_user_{number}": who for number, who in enumerate(open_ids, start=1)}
+
+
 @dataclass
 class Call:
     """One HTTP request. `status` and `code` are None while it hangs."""
@@ -148,3 +167,14 @@ class Push:
     @property
     def event_type(self) -> str:
         return str(self.payload["header"]["event_type"])
+
+
+@dataclass
+class Fault:
+    """What a test has ordered for the next calls to an endpoint."""
+
+    endpoint: str  # or "*"
+    times: int | None  # None lasts until cleared
+    error: ApiError | None = None
+    gateway_status: int | None = None  # a bare HTTP error, with no JSON
+    hang: Literal["before", "after"] | None = None

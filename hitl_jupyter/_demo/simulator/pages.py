@@ -8,8 +8,8 @@ from tornado.web import HTTPError, RequestHandler, StaticFileHandler
 
 from . import card_read
 from .errors import PHONE_ERRORS
-from .model import Chat, Json, Message
-from .service import Service
+from .model import Chat, Json, Message, mention_keys
+from .service import Handler
 from .wire import json_object
 
 POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
@@ -47,13 +47,7 @@ class Files(_Guarded, StaticFileHandler):
         return ""  # tornado would cache the hash for ever, and hide edits
 
 
-class _Page(_Guarded):
-    def initialize(self, service: Service) -> None:
-        self.service = service
-        self.tenant = service.tenant
-
-
-class State(_Page):
+class State(_Guarded, Handler):
     """The user's chats. With `?after=REVISION`, waits for something newer first."""
 
     _gone = False
@@ -82,8 +76,8 @@ class State(_Page):
     def _message(self, message: Message) -> Json:
         tenant, text = self.tenant, message.text
         app, image = tenant.apps.get(message.sender), message.content.get("image_key")
-        for number, who in enumerate(message.mentions, start=1):
-            text = text.replace(f"@_user_{number}", f"@{tenant.name_of(who)}")
+        for key, who in mention_keys(message.mentions).items():
+            text = text.replace(key, f"@{tenant.name_of(who)}")
         if message.from_user and message.msg_type != "text":
             text = text or f"[{message.msg_type}]"
         if message.is_card:
@@ -106,7 +100,7 @@ class State(_Page):
         }
 
 
-class Image(_Page):
+class Image(_Guarded, Handler):
     def get(self, key: str) -> None:
         if key not in self.tenant.images:
             raise HTTPError(404)
@@ -115,7 +109,7 @@ class Image(_Page):
         self.write(data)
 
 
-class Action(_Page):
+class Action(_Guarded, Handler):
     """Taps and typed messages. Answers with the toast to show, if any."""
 
     async def post(self, action: str) -> None:
@@ -151,7 +145,7 @@ class Action(_Page):
         return {}
 
 
-class ScanPage(_Page):
+class ScanPage(_Guarded, Handler):
     def get(self) -> None:
         self._show(None)
 

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from .model import ALL_SCOPES, CARD_CALLBACK, MESSAGE_EVENT, TEMPLATE_SCOPES, App, Json
+from .model import FULL, TEMPLATE, Access, App, Json
 from .tenant import Tenant
 
 LIFETIME = 600
@@ -28,15 +28,12 @@ class Scan:
 
 
 @dataclass
-class Request:
+class Request(Access):
     """What a link asks for. Only the link carries it: the client never sends it to the service."""
 
     scan: Scan
     name: str
     amends: App | None
-    scopes: set[str]
-    events: set[str]
-    callbacks: set[str]
 
 
 class Scans:
@@ -81,26 +78,22 @@ class Scans:
             raise ValueError("This link has expired, or has been used.")
         amends = self._tenant.apps.get(query.get("clientID", ""))
         name = amends.name if amends else query.get("name", "New bot")
-        request = Request(scan, name, amends, set(), set(), set())
+        request = Request(scan, name, amends)
         try:
             addons = _decode(query["addons"]) if "addons" in query else {}
             # Unknown scope names are dropped without a word.
-            request.scopes |= ALL_SCOPES & set(addons.get("scopes", {}).get("tenant", []))
+            request.scopes |= FULL.scopes & set(addons.get("scopes", {}).get("tenant", []))
             request.events |= set(addons.get("events", {}).get("items", {}).get("tenant", []))
             request.callbacks |= set(addons.get("callbacks", {}).get("items", []))
         except (ValueError, OSError, EOFError, zlib.error, AttributeError, TypeError) as error:
             raise ValueError("The link's addons are malformed.") from error
         if addons.get("preset") is not False:
-            request.scopes |= TEMPLATE_SCOPES
-            request.events.add(MESSAGE_EVENT)
-            request.callbacks.add(CARD_CALLBACK)
+            request.extend(TEMPLATE)
         return request
 
     def approve(self, request: Request, user: str, brand: str) -> App:
         app = request.amends or self._tenant.add_app(request.name)
-        app.scopes |= request.scopes
-        app.events |= request.events
-        app.callbacks |= request.callbacks
+        app.extend(request)
         self._tenant.direct_chat(app, user)
         request.scan.app, request.scan.user, request.scan.brand = app, user, brand
         return app

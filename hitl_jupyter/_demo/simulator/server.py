@@ -10,8 +10,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, RedirectHandler, RequestHandler
 
-from hitl_jupyter._files import shipped
-
+from ..._util.shipped import shipped
 from . import pages
 from .api import auth, base, images, messages, sockets, webhook
 from .service import Service
@@ -91,7 +90,7 @@ class Server:
         await self._stopping.wait()
         server.stop()
         retries.cancel()
-        hub.drop_all()
+        await hub.drop_all()
         await server.close_all_connections()
         # Handlers end once their connection has; cancelling them would log tracebacks.
         await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()} | {retries}, timeout=5)

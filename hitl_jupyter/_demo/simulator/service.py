@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
+from tornado.web import RequestHandler
+
 from .hub import Hub
 from .people import People
 from .scans import Scans
@@ -17,6 +19,11 @@ class Service:
         self.scans = Scans(self.tenant)
         self.held: set[asyncio.Event] = set()  # one for each request that is kept waiting
 
-    def release(self) -> None:
+    async def release(self) -> None:
         for event in self.held:
             event.set()
+
+
+class Handler(RequestHandler):
+    def initialize(self, service: Service) -> None:
+        self.service, self.tenant, self.hub = service, service.tenant, service.hub

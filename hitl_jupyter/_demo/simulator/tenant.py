@@ -6,22 +6,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .faults import Faults
-from .limits import Limits
-from .model import (
-    ALL_SCOPES,
-    CARD_CALLBACK,
-    MESSAGE_EVENT,
-    RECALL_EVENT,
-    App,
-    Call,
-    Chat,
-    Json,
-    Message,
-    Push,
-    Webhook,
-)
-from .tokens import Tokens
+from .admission import Limits, Tokens
+from .model import FULL, App, Call, Chat, Fault, Json, Message, Push, Webhook
 
 
 class Tenant:
@@ -29,7 +15,7 @@ class Tenant:
         self.clock = clock
         self.changed = threading.Condition()
         self.revision = 0
-        self.faults = Faults()
+        self.faults: list[Fault] = []
         self.limits = Limits(clock)
         self.tokens = Tokens(clock)
         self.apps: dict[str, App] = {}
@@ -44,9 +30,7 @@ class Tenant:
 
         self.key = self.new_id("", 16)
         self.app = self.add_app("Experiment bot")
-        self.app.scopes |= ALL_SCOPES
-        self.app.events |= {MESSAGE_EVENT, RECALL_EVENT}
-        self.app.callbacks.add(CARD_CALLBACK)
+        self.app.extend(FULL)
         self.group = Chat(self.new_id("oc_"), "group", "Lab group", set(), [self.app])
         self.chats[self.group.chat_id] = self.group
         self.user = self.add_user("You")
@@ -63,6 +47,15 @@ class Tenant:
             finally:
                 self.revision += 1
                 self.changed.notify_all()
+
+    def take_fault(self, endpoint: str) -> Fault:
+        """The first that is due for this call, or else one that does nothing."""
+        for fault in self.faults:
+            if fault.endpoint in (endpoint, "*") and fault.times != 0:
+                if fault.times is not None:
+                    fault.times -= 1
+                return fault
+        return Fault(endpoint, None)
 
     def new_id(self, prefix: str, digits: int = 32) -> str:
         return f"{prefix}{self._ids.getrandbits(4 * digits):0{digits}x}"

@@ -1,9 +1,10 @@
 """How messages and taps look in responses and events."""
 
 import json
+from collections.abc import Sequence
 
 from . import card_read
-from .model import CARD_CALLBACK, MESSAGE_EVENT, RECALL_EVENT, App, Json, Message
+from .model import CARD_CALLBACK, MESSAGE_EVENT, RECALL_EVENT, App, Json, Message, mention_keys
 from .tenant import Tenant
 
 UPGRADE_NOTICE = "请升级至最新版本客户端，以查看内容"
@@ -24,8 +25,12 @@ def json_object(text: str | bytes) -> Json | None:
 def item(tenant: Tenant, message: Message, whole_card: bool = False) -> Json:
     """A message as send, get and list return it."""
     id_type, sender_type = ("open_id", "user") if message.from_user else ("app_id", "app")
-    listed = {
-        **_common(message),
+    mentions = [
+        {"key": key, "id": who, "id_type": "open_id", "name": tenant.name_of(who)}
+        for key, who in mention_keys(message.mentions).items()
+    ]
+    return {
+        **_common(message, mentions),
         "msg_type": message.msg_type,
         "deleted": message.recalled,
         "updated": len(message.versions) > 1,
@@ -37,31 +42,19 @@ def item(tenant: Tenant, message: Message, whole_card: bool = False) -> Json:
         },
         "body": {"content": _content(message, whole_card)},
     }
-    if message.mentions:
-        listed["mentions"] = [
-            {
-                "key": f"@_user_{number}",
-                "id": who,
-                "id_type": "open_id",
-                "name": tenant.name_of(who),
-            }
-            for number, who in enumerate(message.mentions, start=1)
-        ]
-    return listed
 
 
 def message_event(tenant: Tenant, app: App, message: Message) -> Json:
+    mentions = [
+        {"key": key, "id": {"open_id": who}, "name": tenant.name_of(who)}
+        for key, who in mention_keys(message.mentions).items()
+    ]
     body = {
-        **_common(message),
+        **_common(message, mentions),
         "chat_type": tenant.chats[message.chat_id].kind,
         "message_type": message.msg_type,
         "content": dumps(message.content),
     }
-    if message.mentions:
-        body["mentions"] = [
-            {"key": f"@_user_{number}", "id": {"open_id": who}, "name": tenant.name_of(who)}
-            for number, who in enumerate(message.mentions, start=1)
-        ]
     sender = {"sender_id": {"open_id": message.sender}, "sender_type": "user"}
     return _envelope(tenant, app, MESSAGE_EVENT, 1000, {"sender": sender, "message": body})
 
@@ -100,7 +93,7 @@ def _envelope(tenant: Tenant, app: App, event_type: str, ticks_a_second: int, ev
     return {"schema": "2.0", "header": header, "event": event}
 
 
-def _common(message: Message) -> Json:
+def _common(message: Message, mentions: Sequence[Json]) -> Json:
     fields = {
         "message_id": message.message_id,
         "chat_id": message.chat_id,
@@ -109,6 +102,7 @@ def _common(message: Message) -> Json:
         "thread_id": message.thread_id,
         "create_time": str(int(message.created * 1000)),
         "update_time": str(int(message.updated * 1000)),
+        "mentions": mentions,
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -3,14 +3,12 @@
 from ..errors import ApiError
 from ..model import Json
 from ..scans import LIFETIME, POLL_INTERVAL
-from .base import Endpoint
+from .base import Endpoint, endpoint
 
 
 class Token(Endpoint):
-    async def post(self) -> None:
-        await self.serve("token", self._issue)
-
-    def _issue(self) -> Json:
+    @endpoint("token")
+    def post(self) -> Json:
         body = self.json_body(10003)
         app = self.tenant.apps.get(str(body.get("app_id")))
         if app is None or not body.get("app_secret"):
@@ -22,20 +20,16 @@ class Token(Endpoint):
 
 
 class BotInfo(Endpoint):
-    async def get(self) -> None:
-        await self.serve("bot", self._describe)
-
-    def _describe(self) -> Json:
-        app = self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
+    @endpoint("bot")
+    def get(self) -> Json:
+        app = self.caller()
         bot = {"activate_status": 2, "app_name": app.name, "open_id": app.open_id}
         return {"code": 0, "msg": "ok", "bot": bot}
 
 
 class Registration(Endpoint):
-    async def post(self) -> None:
-        await self.serve("registration", self._respond)
-
-    def _respond(self) -> Json:
+    @endpoint("registration")
+    def post(self) -> Json:
         action = self._field("action")
         body: Json = {"error": "invalid_request"}
         if action == "init":

@@ -1,22 +1,48 @@
 """What every call goes through: the log, faults, the token, scopes and limits."""
 
 import asyncio
-from collections.abc import Callable
-
-from tornado.web import RequestHandler
+from collections.abc import Awaitable, Callable
 
 from ..errors import ApiError
-from ..faults import Fault
-from ..model import App, Call, Json
-from ..service import Service
+from ..model import App, Call, Fault, Json
+from ..service import Handler, Service
 from ..wire import dumps, json_object
 
+ENDPOINTS: list[str] = []
 
-class Endpoint(RequestHandler):
+
+def endpoint(name: str) -> Callable[[Callable[..., Json]], Callable[..., Awaitable[None]]]:
+    """Serves a method that returns its answer. `name` is what the log and faults know it by."""
+    ENDPOINTS.append(name)
+
+    def decorate(method: Callable[..., Json]) -> Callable[..., Awaitable[None]]:
+        return lambda self, *path: self.serve(name, lambda: method(self, *path))
+
+    return decorate
+
+
+def success(data: Json) -> Json:
+    return {"code": 0, "msg": "success", "data": data}
+
+
+class Endpoint(Handler):
     def initialize(self, service: Service) -> None:
-        self.service = service
-        self.tenant = service.tenant
+        super().initialize(service)
         self._released = asyncio.Event()
+        self._is_metered = False
+
+    def caller(self) -> App:
+        return self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
+
+    def admit(self, scope: str) -> App:
+        """The caller of a call that needs a scope, and counts toward the limits."""
+        app = self.caller()
+        if scope not in app.scopes:
+            raise ApiError(99991672, f"one of [{scope}]")
+        self.tenant.limits.check_quota()
+        self.tenant.limits.admit_call(app.app_id, self._call.endpoint)
+        self._is_metered = True
+        return app
 
     def json_body(self, error_code: int = 9499) -> Json:
         body = json_object(self.request.body)
@@ -28,21 +54,17 @@ class Endpoint(RequestHandler):
     def query(self, name: str, default: str = "") -> str:
         return self.get_query_argument(name, default)
 
-    async def serve(self, endpoint: str, act: Callable[[], Json], metered: bool = False) -> None:
+    async def serve(self, endpoint: str, act: Callable[[], Json]) -> None:
         """Answers with what `act` returns or raises, unless a fault has been ordered."""
-        call = Call(
-            endpoint,
-            method=self.request.method or "",
-            path=self.request.path,
-            query={name: self.query(name) for name in self.request.query_arguments},
-            body=json_object(self.request.body) or {},
-            at=self.tenant.clock(),
-        )
+        request, now = self.request, self.tenant.clock()
+        query = {name: self.query(name) for name in request.query_arguments}
+        sent = json_object(request.body) or {}
+        call = self._call = Call(endpoint, request.method or "", request.path, query, sent, now)
         with self.tenant.changing():
             self.tenant.calls.append(call)
-            fault = self.tenant.faults.take(endpoint) or Fault(endpoint, None)
+            fault = self.tenant.take_fault(endpoint)
             body = self._outcome(fault, act)
-            if metered and body and body["code"] == 0:
+            if self._is_metered and body and body["code"] == 0:
                 call.counted = True
                 self.tenant.limits.spend()
         if fault.hang:
@@ -60,19 +82,6 @@ class Endpoint(RequestHandler):
         else:
             self.set_header("Content-Type", "application/json; charset=utf-8")
             self.finish(dumps(body))
-
-    async def serve_app(self, endpoint: str, scope: str, act: Callable[[App], Json]) -> None:
-        """For the calls that take a token and count toward the quota."""
-
-        def checked() -> Json:
-            app = self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
-            if scope not in app.scopes:
-                raise ApiError(99991672, f"one of [{scope}]")
-            self.tenant.limits.check_quota()
-            self.tenant.limits.admit_call(app.app_id, endpoint)
-            return {"code": 0, "msg": "success", "data": act(app)}
-
-        await self.serve(endpoint, checked, metered=True)
 
     def on_connection_close(self) -> None:
         self._released.set()

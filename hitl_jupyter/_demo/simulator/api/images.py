@@ -3,17 +3,16 @@
 import struct
 
 from ..errors import ApiError
-from ..model import App, Json
-from .base import Endpoint
+from ..model import Json
+from .base import Endpoint, endpoint, success
 
 MAX_BYTES = 10 * 1024 * 1024
 
 
 class Images(Endpoint):
-    async def post(self) -> None:
-        await self.serve_app("image", "im:resource", self._upload)
-
-    def _upload(self, app: App) -> Json:
+    @endpoint("image")
+    def post(self) -> Json:
+        self.admit("im:resource")
         # The official SDK gives the part no file name, so tornado takes it for a plain field.
         files = [file.body for file in self.request.files.get("image", [])]
         files += self.request.body_arguments.get("image", [])
@@ -32,7 +31,7 @@ class Images(Endpoint):
             raise ApiError(234039)
         key = self.tenant.new_id("img_v3_")
         self.tenant.images[key] = (f"image/{kind}", data)
-        return {"image_key": key}
+        return success({"image_key": key})
 
 
 def _identify(data: bytes) -> tuple[str, int, int]:

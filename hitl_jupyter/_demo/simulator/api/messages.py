@@ -1,10 +1,10 @@
 """Sending, replying to, patching, listing and buzzing messages."""
 
 from ..card_check import check_card, check_replacement, is_shared
-from ..errors import ApiError, card_locked
+from ..errors import ApiError, bad_card
 from ..model import DAY, App, Chat, Json, Message
 from ..wire import item, json_object
-from .base import Endpoint
+from .base import Endpoint, endpoint, success
 
 SEND = "im:message:send_as_bot"
 READ = "im:message:readonly"
@@ -68,7 +68,7 @@ class _MessageEndpoint(Endpoint):
             message = tenant.post(chat, app.app_id, msg_type, content, parent, in_thread)
             if uuid:
                 tenant.uuids[app.app_id, uuid] = message
-        return item(tenant, message)
+        return success(item(tenant, message))
 
     def items(self, messages: list[Message]) -> list[Json]:
         whole_card = self.query("card_msg_content_type") == "user_card_content"
@@ -84,11 +84,10 @@ class _MessageEndpoint(Endpoint):
 
 
 class Messages(_MessageEndpoint):
-    async def post(self) -> None:
-        await self.serve_app("send", SEND, lambda app: self.create(app, self._recipient(app)))
-
-    async def get(self) -> None:
-        await self.serve_app("list", READ, self._list)
+    @endpoint("send")
+    def post(self) -> Json:
+        app = self.admit(SEND)
+        return self.create(app, self._recipient(app))
 
     def _recipient(self, app: App) -> Chat:
         id_type, target = self.query("receive_id_type"), str(self.json_body().get("receive_id"))
@@ -100,7 +99,9 @@ class Messages(_MessageEndpoint):
             return self.tenant.direct_chat(app, target)
         raise ApiError(99992361 if id_type == "open_id" and target.startswith("ou_") else 230034)
 
-    def _list(self, app: App) -> Json:
+    @endpoint("list")
+    def get(self) -> Json:
+        app = self.admit(READ)
         size, order = self._number("page_size", 20), self.query("sort_type", "ByCreateTimeAsc")
         if not 1 <= size <= 50 or order not in ("ByCreateTimeAsc", "ByCreateTimeDesc"):
             raise ApiError(99992402, "invalid page_size or sort_type")
@@ -115,7 +116,7 @@ class Messages(_MessageEndpoint):
         page: Json = {"items": self.items(found[:size]), "has_more": len(found) > size}
         if page["has_more"]:
             page["page_token"] = _page_token(found[size - 1])
-        return page
+        return success(page)
 
     def _contained(self, app: App) -> list[Message]:
         kind, container = self.query("container_id_type"), self.query("container_id")
@@ -128,13 +129,8 @@ class Messages(_MessageEndpoint):
             raise ApiError(99992402, "invalid container_id_type")
         self.readable_chat(app, container)
         start, end = self._number("start_time", 0), self._number("end_time", 2**62)
-        return [
-            message
-            for message in messages
-            if message.chat_id == container
-            and not message.in_thread
-            and start <= int(message.created) <= end
-        ]
+        in_chat = (each for each in messages if each.chat_id == container and not each.in_thread)
+        return [message for message in in_chat if start <= int(message.created) <= end]
 
     def _number(self, name: str, default: int) -> int:
         text = self.query(name, str(default))
@@ -148,19 +144,16 @@ def _page_token(last: Message) -> str:
 
 
 class OneMessage(_MessageEndpoint):
-    async def get(self, message_id: str) -> None:
-        await self.serve_app("get", READ, lambda app: self._get(app, message_id))
-
-    async def patch(self, message_id: str) -> None:
-        await self.serve_app("patch", SEND, lambda app: self._patch(app, message_id))
-
-    def _get(self, app: App, message_id: str) -> Json:
+    @endpoint("get")
+    def get(self, message_id: str) -> Json:
+        app = self.admit(READ)
         message = self.message(message_id, allow_recalled=True)
         self.readable_chat(app, message.chat_id)
-        return {"items": self.items([message])}
+        return success({"items": self.items([message])})
 
-    def _patch(self, app: App, message_id: str) -> Json:
-        message = self.message(message_id)
+    @endpoint("patch")
+    def patch(self, message_id: str) -> Json:
+        app, message = self.admit(SEND), self.message(message_id)
         if message.sender != app.app_id:
             raise ApiError(230027, "only the sender may update a message")
         if not message.is_card:
@@ -172,27 +165,23 @@ class OneMessage(_MessageEndpoint):
         if not (is_shared(message.card) and is_shared(card)):
             raise ApiError(230001, "config.update_multi must be true, before and after")
         if self.service.people.is_tapping(message):
-            raise card_locked()
+            raise bad_card(11310, words="card action is lock")
         self.tenant.limits.admit_message(message_id)
         self.tenant.update(message, card)
-        return {}
+        return success({})
 
 
 class Reply(_MessageEndpoint):
-    async def post(self, message_id: str) -> None:
-        await self.serve_app("reply", SEND, lambda app: self._reply(app, message_id))
-
-    def _reply(self, app: App, message_id: str) -> Json:
-        parent = self.message(message_id)
+    @endpoint("reply")
+    def post(self, message_id: str) -> Json:
+        app, parent = self.admit(SEND), self.message(message_id)
         return self.create(app, self.chat(app, parent.chat_id), parent)
 
 
 class Buzz(_MessageEndpoint):
-    async def patch(self, message_id: str, way: str) -> None:
-        scope = "im:message.urgent" if way == "app" else f"im:message.urgent:{way}"
-        await self.serve_app("urgent", scope, lambda app: self._buzz(app, message_id))
-
-    def _buzz(self, app: App, message_id: str) -> Json:
+    @endpoint("urgent")
+    def patch(self, message_id: str, way: str) -> Json:
+        app = self.admit("im:message.urgent" if way == "app" else f"im:message.urgent:{way}")
         message, users = self.message(message_id), self.json_body().get("user_id_list")
         if self.query("user_id_type") != "open_id" or not isinstance(users, list) or not users:
             raise ApiError(99992402, "user_id_type=open_id and user_id_list are required")
@@ -207,4 +196,4 @@ class Buzz(_MessageEndpoint):
             if unread >= MAX_UNREAD_BUZZES:
                 raise ApiError(230023)
         message.buzzed += reached
-        return {"invalid_user_id_list": [user for user in users if user not in reached]}
+        return success({"invalid_user_id_list": [user for user in users if user not in reached]})

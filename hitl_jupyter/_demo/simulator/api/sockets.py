@@ -4,21 +4,19 @@ from contextlib import suppress
 
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
+from ...._transports.feishu.frames import DATA, Frame, decode, encode
 from ..errors import ApiError
-from ..frames import CONTROL, DATA, Frame
 from ..hub import MAX_CONNECTIONS, SERVICE_ID
 from ..model import App, Json
-from ..service import Service
+from ..service import Handler
 from ..wire import dumps
-from .base import Endpoint
+from .base import Endpoint, endpoint, success
 
 
 class Discovery(Endpoint):
-    async def post(self) -> None:
-        await self.serve("discover", self._discover)
-
-    def _discover(self) -> Json:
-        body, hub = self.json_body(), self.service.hub
+    @endpoint("discover")
+    def post(self) -> Json:
+        body, hub = self.json_body(), self.hub
         if not (body.get("AppID") and body.get("AppSecret")):
             raise ApiError(1000040344)
         app = self.tenant.apps.get(str(body["AppID"]))
@@ -32,22 +30,14 @@ class Discovery(Endpoint):
 
 
 class ConnectionCount(Endpoint):
-    async def get(self) -> None:
-        await self.serve("connection", self._count)
-
-    def _count(self) -> Json:
-        app = self.tenant.tokens.owner(self.request.headers.get("Authorization", ""))
-        data = {"online_instance_cnt": len(self.service.hub.of(app.app_id))}
-        return {"code": 0, "msg": "success", "data": data}
+    @endpoint("connection")
+    def get(self) -> Json:
+        return success({"online_instance_cnt": len(self.hub.of(self.caller().app_id))})
 
 
-class Socket(WebSocketHandler):
+class Socket(Handler, WebSocketHandler):
     app: App
     device_id: str
-
-    def initialize(self, service: Service) -> None:
-        self.hub = service.hub
-        self.tenant = service.tenant
 
     def prepare(self) -> None:
         self.device_id = self.get_query_argument("device_id", "")
@@ -73,7 +63,7 @@ class Socket(WebSocketHandler):
             self.close(1003, "frames are binary")
             return
         try:
-            frame = Frame.decode(message)
+            frame = decode(message)
         except ValueError as error:
             self.close(1002, str(error)[:100])
             return
@@ -81,9 +71,9 @@ class Socket(WebSocketHandler):
             self.close(1002, "service must be the address's service_id")
         elif frame.method == DATA:
             self.hub.acknowledge(self, frame)
-        elif frame.headers.get("type") == "ping":
+        elif frame.header("type") == "ping":
             config = dumps(self.hub.settings.client_config()).encode()
-            self.send(Frame(0, 0, SERVICE_ID, CONTROL, {"type": "pong"}, config))
+            self.send(Frame(service=SERVICE_ID, headers=(("type", "pong"),), payload=config))
 
     def on_close(self) -> None:
         with self.tenant.changing():
@@ -92,7 +82,7 @@ class Socket(WebSocketHandler):
     def send(self, frame: Frame) -> None:
         # A frame to a dying connection is lost, and shows as a missing ack.
         with suppress(WebSocketClosedError):
-            sent = self.write_message(frame.encode(), binary=True)
+            sent = self.write_message(encode(frame), binary=True)
             sent.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     def drop(self) -> None:

@@ -7,17 +7,15 @@ from .. import card_read
 from ..card_check import check_card
 from ..errors import ApiError
 from ..model import Json
-from .base import Endpoint
+from .base import Endpoint, endpoint, success
 
 MAX_BYTES = 20 * 1024
 MAX_CLOCK_SKEW = 3600
 
 
 class CustomBot(Endpoint):
-    async def post(self, token: str) -> None:
-        await self.serve("webhook", lambda: self._send(token))
-
-    def _send(self, token: str) -> Json:
+    @endpoint("webhook")
+    def post(self, token: str) -> Json:
         tenant, webhook = self.tenant, self.tenant.webhook
         if token != webhook.token:
             raise ApiError(19001)
@@ -31,7 +29,7 @@ class CustomBot(Endpoint):
             raise ApiError(19024)
         tenant.limits.admit_webhook()
         tenant.post(tenant.group, "webhook", body["msg_type"], content)
-        return {"code": 0, "msg": "success", "data": {}}
+        return success({})
 
     def _is_signed(self, body: Json) -> bool:
         timestamp = str(body.get("timestamp"))

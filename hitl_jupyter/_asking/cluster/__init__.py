@@ -1,0 +1,1 @@
+"""Many processes, one person: questions that ranks share, and those that workers pass on."""

@@ -1,8 +1,0 @@
-"""Draws cards. Nothing here does I/O, and no card holds Markdown: all text is plain_text."""
-
-from .fit import WEBHOOK_BYTES
-from .notice import abandoned_card, notice_card
-from .question import question_card
-from .view import Detail, Reach
-
-__all__ = ["WEBHOOK_BYTES", "Detail", "Reach", "abandoned_card", "notice_card", "question_card"]

@@ -1,1 +1,0 @@
-"""Telegram, through the Bot API."""

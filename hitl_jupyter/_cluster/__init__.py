@@ -1,1 +1,0 @@
-"""Many processes, one person: collective questions, workers, and the relay."""

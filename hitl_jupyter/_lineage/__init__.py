@@ -1,1 +1,0 @@
-"""What rests on a decision: an estimate, from the names that cells read and write."""

@@ -1,0 +1,1 @@
+"""A run's final report, as Markdown, HTML or CSV."""

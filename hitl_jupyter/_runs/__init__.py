@@ -1,0 +1,1 @@
+"""The half of watching and steering that is in the run, and the files that it shares."""

@@ -1,0 +1,1 @@
+"""What the training integrations share. It imports no framework."""

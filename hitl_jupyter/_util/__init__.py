@@ -1,0 +1,1 @@
+"""Files, other programs and retries: one way to do each."""
