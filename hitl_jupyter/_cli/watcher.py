@@ -47,7 +47,7 @@ def magic(app: App, options: argparse.Namespace) -> None:
 
 
 def _row(folder: folders.WatcherFolder, holder: Json) -> dict[str, Json]:
-    members = filter(None, map(registry.read, files.names(folder.members)))
+    members = filter(None, map(registry.read, folder.told_of()))
     runs = [run.name for run in registry.joined(each for each in members if each.is_alive)]
     cards = len(files.names(folder.spool.requests))
     return {"pid": holder["pid"], "runs": runs, "cards": cards, "errors": str(folder.errors)}

@@ -113,6 +113,10 @@ class WatcherFolder:
         """Raises OSError."""
         files.append(self.news / process.path.name, b"", sync=False)
 
+    def told_of(self) -> list[str]:
+        """Its processes, taken on or not yet. News first, since files move from there."""
+        return list(dict.fromkeys([*files.names(self.news), *files.names(self.members)]))
+
     def take(self, name: str) -> None:
         files.make_folder(self.members)
         with contextlib.suppress(FileNotFoundError):

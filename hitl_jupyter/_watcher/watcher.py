@@ -79,7 +79,7 @@ class Watcher:
         signal.signal(signal.SIGTERM, self._on_sigterm)
         if sys.platform != "win32":
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-        for name in [*files.names(folder.members), *files.names(folder.news)]:
+        for name in folder.told_of():
             self._take(name)  # before anything slow, since a run may be waiting for this
         self._transport = transport = _transports.of(settings)
         self._channels = _transports.build(settings, _log.warning)

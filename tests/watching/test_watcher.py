@@ -13,7 +13,7 @@ from support.waiting import until
 
 import hitl_jupyter as hitl
 from hitl_jupyter._log import lease
-from hitl_jupyter._runs import control, registry
+from hitl_jupyter._runs import control, folders, registry
 from hitl_jupyter._util import files
 
 ASK = "print(hitl.ask({!r}, ['adam', 'sgd', 'lion'], default='adam', timeout={}), flush=True)\n"
@@ -88,6 +88,19 @@ def test_a_run_starts_another_watcher_and_a_death_waits_out_an_outage(phone, run
     runs.start("next", "hitl.watch()").wait()
     runs.settle()
     assert ["night died" in card.text for card in phone.cards()] == [True]
+
+
+def test_a_run_is_listed_once_even_before_the_watcher_has_read_of_it(runs, run):
+    code = "hitl.watch()\nprint(flush=True)\nsys.stdin.read()"
+    runs.start("first", code).stdout.readline()
+    watcher = runs.watcher()
+    [folder] = folders.all_watchers()
+    [name] = until(lambda: files.names(folder.members))
+    watcher.suspend()
+    files.append(folder.news / name, b"", sync=False)
+    runs.start("second", code)
+    until(lambda: len(files.names(folder.news)) == 2)
+    assert [sorted(row["runs"]) for row in run.json("watcher")] == [["first", "second"]]
 
 
 def test_a_process_that_was_given_a_runs_id_is_never_signalled(runs, run):
