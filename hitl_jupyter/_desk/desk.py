@@ -144,7 +144,7 @@ class Desk:
         end = time.monotonic() + _TIME_TO_CLOSE
         # On the desk's thread, so that a question which is still being posted is cancelled too.
         self._jobs.put(self._cancel_all)
-        self.flush()
+        self.flush(timeout=_TIME_TO_CLOSE)  # a worker that is closed first would tell nobody
         self.commands.close()
         workers = list(self._workers.values())
         for worker in workers:
