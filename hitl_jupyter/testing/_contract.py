@@ -14,6 +14,7 @@ from .._api import questions
 from .._asking.option import Option
 from .._core.errors import HitlError
 from .._core.model import Reply
+from .._desk import clock
 from ._questions import arrival, ask, delivered, events, failure, logged, start, until
 from ._rig import Rig
 
@@ -165,10 +166,14 @@ class ChannelContract:
         assert answer.result(45) == "swap"
 
     @_only("fail")
-    def test_an_outage_is_logged_and_the_deadline_holds(self, rig: Any) -> None:
+    def test_an_outage_is_logged_and_the_deadline_holds(
+        self, rig: Any, monkeypatch: pytest.MonkeyPatch
+    ) -> None:
         rig.fail()
-        assert questions.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=0.5) == "adam"
+        answer = start("Optimiser?", default="adam", timeout=600)
         assert failure("Optimiser?")
+        monkeypatch.setattr(clock, "_elapsed", lambda real=clock._elapsed: real() + 600)
+        assert answer.result(45) == "adam"
         assert (logged("Optimiser?").status, rig.arrived()) == ("provisional", [])
 
     @_only("fail", "heal")

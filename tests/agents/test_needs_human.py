@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 from agents.folder import HISTORY, LEDGER, QUOTA, REQUEST, everything_written, history, put, records
+from support.deadlines import expire
 from support.waiting import in_background, open_question, person, until
 
 import hitl_jupyter as hitl
@@ -158,9 +159,10 @@ def test_another_programs_request_is_left_alone(capsys):
 
 def test_files_that_cannot_be_written_do_not_cost_the_answer(capsys):
     Path("results").touch()
-    asking = in_background(quota, default_option="1", timeout=1)
+    asking = in_background(quota, default_option="1")
     open_question()
     Path("auto_research").touch()
+    expire(SUMMARY)
     assert asking.result(30).value == "Use the small model"
     assert "could not be filed" in capsys.readouterr().err
 

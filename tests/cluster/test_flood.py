@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+from support.deadlines import expire
 from support.questions import ASKED, state_of
 from support.waiting import until
 
@@ -8,6 +9,7 @@ import hitl_jupyter as hitl
 from hitl_jupyter._core.flood import Flood, NoticeFlood
 from hitl_jupyter._core.model import Notice
 from hitl_jupyter._desk import desk
+from hitl_jupyter.testing._questions import failure
 
 
 def question_cards(phone):
@@ -29,8 +31,11 @@ def test_a_question_in_the_digest_costs_no_read_of_the_chat(phone):
         hitl.submit(f"Open {number}?", [1], default=1)
     phone.wait_card("Open 11?")
     before = sum(call.endpoint == "list" for call in phone.calls)
-    held = [hitl.submit(f"Held {n}?", [1], default=1, timeout=1 + n / 10) for n in range(20)]
-    assert [question.result() for question in held] == [1] * 20
+    held = [hitl.submit(f"Held {n}?", [1], default=1) for n in range(20)]
+    for number, question in enumerate(held):
+        failure(f"Held {number}?")  # which says that it is in the digest
+        expire(f"Held {number}?")
+        assert question.result() == 1
     assert sum(call.endpoint == "list" for call in phone.calls) - before < 10
 
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.deadlines import ON_CUE, cue
 from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
@@ -81,9 +82,7 @@ def test_restarts_neither_lose_nor_repeat_a_card(node, relay, sim, run):
     sim.hang("send", times=1, after=True)  # killed after the card is made, before it knows
     first = relay()
     assert run.hitl("relay", env=sim.env()).returncode == 2
-    asker = node(
-        "print(hitl.ask('One?', ['a', 'b']), hitl.ask('Two?', [1], default=1, timeout=0.3))"
-    )
+    asker = node(ON_CUE + "print(hitl.ask('One?', ['a', 'b']), hitl.ask('Two?', [1], default=1))")
     card = sim.wait_card("One?", timeout=60)
     first.kill()
     first.wait()
@@ -93,6 +92,7 @@ def test_restarts_neither_lose_nor_repeat_a_card(node, relay, sim, run):
     second.kill()
     second.wait()
     run.hitl("answer", open_question().id, "b")
+    cue("Two?")
     assert run.finish(asker).stdout == "b 1\n"
     relay()
     sim.wait_for(lambda: "Answered: b" in card.text)

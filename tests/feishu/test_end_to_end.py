@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from support.deadlines import IMPORT, expire, unanswered
 from support.processes import OLDEST_PYTHON
 from support.waiting import in_background, until
 
@@ -16,28 +17,29 @@ from hitl_jupyter import _app, _transports
 from hitl_jupyter._core.model import Block, Notice, Origin
 from hitl_jupyter._demo.simulator import card_read
 from hitl_jupyter._log import reader
+from hitl_jupyter._log.store import Store
 
 OPTIONS = ["adam", "sgd", "lion"]
 # It stays, as a kernel does, until its input closes.
 KERNEL = """
 import sys
-print(hitl.ask({!r}, ["adam", "sgd", "lion"], default="adam", timeout={}), flush=True)
+print(hitl.ask({!r}, ["adam", "sgd", "lion"], default="adam", timeout=600), flush=True)
 sys.stdin.read()
 """
 
 
 @pytest.fixture
 def kernel(phone, run, tmp_path):
-    def start(text, host=0, timeout=600, **env):
+    def start(text, host=0, **env):
         folder = tmp_path / f"host{host}"
         env |= {"XDG_STATE_HOME": str(folder / "state"), "HITL_RUN_DIR": str(folder / "log")}
-        return run.start_script(KERNEL.format(text, timeout), env=env, stdin=subprocess.PIPE)
+        return run.start_script(KERNEL.format(text), env=env, stdin=subprocess.PIPE)
 
     return start
 
 
 def events(folder, kind):
-    lines = (line for path in folder.rglob("*.jsonl") for line in path.read_text().splitlines())
+    lines = (line for path in folder.rglob("*.jsonl") for line in path.read_text().split("\n")[:-1])
     return [event for event in map(json.loads, lines) if event["event"] == kind]
 
 
@@ -114,12 +116,12 @@ def test_a_tap_on_a_dead_kernels_card_runs_nothing_and_closes_it(phone, kernel, 
 
 
 def test_the_next_run_reads_a_review_left_after_the_last_one_ended(phone, run):
-    run.script('hitl.ask("First?", ["adam", "sgd"], default="adam", timeout=2)')
+    run.script(IMPORT + 'deadlines.unanswered("First?", ["adam", "sgd"], default="adam")')
     card = phone.wait_card("First?")
     assert (card.buttons, "hitl review" in card.text) == ([], True)
     until(lambda: time.time() > card.updated + 0.002)
     phone.say("sgd", quote=card)
-    hitl.ask("Second?", OPTIONS, default="adam", timeout=1)
+    unanswered("Second?", OPTIONS, default="adam")
     review = until(lambda: hitl.decisions()[0].review)
     assert (review["verdict"], review["value"], review["by"]) == ("overturned", "sgd", phone.user)
 
@@ -136,9 +138,12 @@ def test_the_next_run_reads_a_review_left_after_the_last_one_ended(phone, run):
 )
 def test_a_broken_service_moves_no_deadline_and_is_shown_and_logged(phone, capsys, fault, words):
     fault(phone)
-    assert hitl.ask("Optimiser?", OPTIONS, default="sgd", timeout=1) == "sgd"
+    answer = in_background(hitl.ask, "Optimiser?", OPTIONS, default="sgd")
+    until(lambda: events(Path(), "escalated"))
+    deadline = expire("Optimiser?")
+    assert answer.result(30) == "sgd"
     state = reader.entries([Path(".hitl")], print)[-1].state
-    assert 0 <= state.decision.at - state.deadline <= 3
+    assert 0 <= state.decision.at - deadline < 8  # a hung request would hold it for 10 s
     until(lambda: any(words in error for error in errors()))
     shown = []
     until(lambda: shown.append(capsys.readouterr().err) or words in "".join(shown))
@@ -174,7 +179,7 @@ def test_the_custom_bot_stands_by_for_the_app(phone, monkeypatch, app_works):
         monkeypatch.setenv(name, value)
     if not app_works:
         phone.exhaust_quota()
-    hitl.ask("Optimiser?", OPTIONS, default="adam", timeout=1)
+    unanswered("Optimiser?", OPTIONS, default="adam")
     phone.wait_card("Provisional")
     senders = [card.sender for card in phone.cards()]
     assert senders == ([phone.app.app_id] if app_works else ["webhook"] * 2)
@@ -222,6 +227,15 @@ def test_a_card_is_closed_when_its_process_exits(phone, run):
     process = run.start_script(script, stdin=subprocess.PIPE, env={"PYTHONWARNINGS": "default"})
     card = phone.wait_card("Go on?")
     assert "Warning" not in run.finish(process).stderr
+    assert (card.text.startswith("Cancelled"), card.buttons) == (True, [])
+
+
+def test_a_slow_disk_at_exit_does_not_leave_the_card_open(phone, monkeypatch):
+    in_background(hitl.confirm, "Go on?")
+    card = phone.wait_card("Go on?")
+    monkeypatch.setattr("hitl_jupyter._desk.desk._TIME_TO_CLOSE", 30)
+    monkeypatch.setattr(Store, "claim", lambda *a, real=Store.claim: time.sleep(1.2) or real(*a))
+    _app.close()
     assert (card.text.startswith("Cancelled"), card.buttons) == (True, [])
 
 

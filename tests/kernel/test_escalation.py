@@ -3,6 +3,7 @@
 import json
 import threading
 
+from support.deadlines import ON_CUE, cue
 from support.waiting import in_background
 
 import hitl_jupyter as hitl
@@ -12,7 +13,7 @@ RECEIPT = "application/vnd.hitl.decision+json"
 
 def escalations(project):
     journals = [path.read_bytes() for path in project.glob(".hitl/*/*.jsonl")]
-    lines = [json.loads(line) for journal in journals for line in journal.splitlines()]
+    lines = [json.loads(line) for journal in journals for line in journal.split(b"\n")[:-1]]
     return [line["reason"] for line in lines if line["event"] == "escalated"]
 
 
@@ -38,26 +39,37 @@ def test_away_sends_at_once_and_back_undoes_it(phone, start_kernel, project):
 def test_a_queued_cell_starting_is_not_activity(phone, start_kernel, project, monkeypatch):
     monkeypatch.setenv("HITL_IDLE_AFTER", "1s")
     kernel = start_kernel()
-    # The first question stands in for a long computation.
-    kernel.send("hitl.ask('Minor?', [1], default=1, severity='low', timeout=1.2)")
-    cell = kernel.send("hitl.ask('Idle by now?', [1, 2], default=1, timeout=0.8)")
-    kernel.finish(cell)
-    assert escalations(project) == ["idle"]  # not "unanswered", which comes at half the wait
-    assert hitl.decisions()[0].deliveries == []
+    kernel.send("""
+        import os, time
+        while not os.path.exists("queued"): time.sleep(0.01)
+        time.sleep(1.1)
+    """)
+    cell = kernel.send("""
+        print(hitl._app.current().front.idle_for() > 1)
+        hitl.ask("Idle by now?", [1, 2], default=1)
+    """)
+    (project / "queued").touch()
+    phone.press(phone.wait_card("Idle by now?"), "2")
+    assert (kernel.finish(cell).printed.split()[0], escalations(project)) == ("True", ["idle"])
 
 
 def test_half_the_wait_escalates_with_someone_there(phone, start_kernel, project):
     kernel = start_kernel()
-    kernel.run("hitl.ask('Ignored?', [1, 2], default=1, timeout=1.5)")
+    kernel.run("from hitl_jupyter._desk import clock; real = clock._elapsed")
+    kernel.run("import os; clock._elapsed = lambda: real() + 61 * os.path.exists('later')")
+    kernel.send("hitl.ask('Ignored?', [1, 2], default=1, timeout='2m')")
+    kernel.dialog()
+    (project / "later").touch()
+    phone.wait_card("Ignored?")
     assert escalations(project) == ["unanswered"]
 
 
 def test_dialog_phone_and_deadline_race_and_all_show_the_winner(phone, start_kernel):
     kernel = start_kernel()
-    kernel.run("%hitl away")
+    kernel.run(ON_CUE + "%hitl away")
     for number in range(3):
         cell = kernel.send(f"""
-            hitl.ask("Race {number}?", ["desk", "pocket", "nobody"], default="nobody", timeout=2)
+            hitl.ask("Race {number}?", ["desk", "pocket", "nobody"], default="nobody")
         """)
         dialog = kernel.dialog()
         card = phone.wait_card(f"Race {number}?")
@@ -69,6 +81,7 @@ def test_dialog_phone_and_deadline_race_and_all_show_the_winner(phone, start_ker
 
         pressed = in_background(press)
         if number == 2:  # this time the others come just as the deadline has
+            cue("Race 2?")
             kernel.until(lambda dialog=dialog: not kernel.sheet(dialog))
         start.wait()
         kernel.reply(dialog, action="answer", picks=[0])

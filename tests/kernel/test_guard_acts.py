@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from support.deadlines import ON_CUE, cue
 
 import hitl_jupyter as hitl
 
@@ -323,9 +324,12 @@ def test_an_approval_covers_what_was_shown_and_no_more(guarded, project):
     guarded.click(guarded.dialog(), "Deny")
     assert (guarded.finish(cell).status, len(tree("other"))) == ("error", 3)
 
-    cell = guarded.send("%%hitl --timeout 5 --on-timeout skip\nhelper.wipe('other')\nran = 1")
+    guarded.run(ON_CUE)
+    cell = guarded.send("%%hitl --timeout 5m --on-timeout skip\nhelper.wipe('other')\nran = 1")
     following = guarded.send("'ran' in dir()")
     guarded.click(guarded.dialog(), "Approve")
+    guarded.dialog()
+    cue()
     assert (guarded.finish(following).result, len(tree("other"))) == ("False", 3)
     assert "rest of this cell was skipped" in cell.warned
 

@@ -6,6 +6,7 @@ import time
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
+from support.deadlines import expire
 from support.questions import state_of
 from support.waiting import in_background, open_question, until
 
@@ -201,20 +202,22 @@ def test_a_bare_line_counts_once_and_only_for_a_sole_question_with_a_default(inb
     inbox.shows("Strict?")
     inbox.save("DECISION: a\n")
     inbox.shows("needs an answer that names it")
-    other = hitl.submit("Other?", ["c", "d"], default="c", timeout=3)
+    other = hitl.submit("Other?", ["c", "d"], default="c")
     inbox.shows("Other?")
     inbox.save("DECISION: d\n")
     inbox.shows("Several questions are open")
     assert strict.cancel()
+    expire("Other?")
     assert other.result() == "c"
 
 
 def test_a_line_saved_just_before_the_deadline_wins(inbox, monkeypatch):
     monkeypatch.setenv("EXPERIMENT_GRILL_CHECK_INTERVAL", "600")
-    asked = in_background(hitl.ask, "Which?", ["a", "b"], default="a", timeout=3)
+    asked = in_background(hitl.ask, "Which?", ["a", "b"], default="a")
     open_question()
     inbox.shows("Which?")
     inbox.append("DECISION: b\n")
+    expire("Which?")
     assert asked.result(30) == "b"
 
 
@@ -233,8 +236,9 @@ def test_a_line_never_slips_to_an_irreversible_question(inbox):
     inbox.append("DECISION: yes\n")  # under the hint
     assert cache.result() == "yes"
 
-    late = hitl.submit("Keep training?", ["yes", "no"], default="no", timeout=0.5)
+    late = hitl.submit("Keep training?", ["yes", "no"], default="no")
     inbox.shows("Keep training?")
+    expire("Keep training?")
     late.result()
     delete = hitl.submit("Delete it all?")
     inbox.shows("Delete it all?")

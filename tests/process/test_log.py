@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from support.deadlines import expire
 from support.waiting import in_background, open_question, until
 
 import hitl_jupyter as hitl
@@ -120,13 +121,14 @@ def test_with_no_folder_at_all_nobody_is_asked(phone, project, monkeypatch):
 
 
 def test_a_disk_that_fills_during_the_wait_gives_the_code_no_value(monkeypatch):
-    asked = in_background(hitl.ask, "Go?", [1], default=1, timeout=1.5)
+    asked = in_background(hitl.ask, "Go?", [1], default=1)
     open_question()
 
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
+    expire("Go?")
     with pytest.raises(hitl.Cancelled, match="No space left"):
         asked.result(30)
 

@@ -5,6 +5,7 @@ import sys
 
 import pexpect
 import pytest
+from support.deadlines import IMPORT
 from support.waiting import open_question, person, until
 
 import hitl_jupyter as hitl
@@ -99,12 +100,7 @@ def test_asked_again_it_recalls_the_last_answer_or_recommends_the_correction(nig
 
 
 def test_replies_typed_after_the_run_ended_are_picked_up_once(phone, run, project):
-    run.script("""
-        questions = [hitl.submit(f"{n}?", ["a", "b"], default="a", timeout=3) for n in "PQR"]
-        [question.result() for question in questions]
-        while not all(question.decision.deliveries for question in questions):
-            pass  # on a busy machine, the deadline can pass while a card is on its way
-    """)
+    run.script(f"{IMPORT}for n in 'PQR': deadlines.unanswered(n + '?', ['a', 'b'], default='a')")
     ids = [decision.id for decision in hitl.decisions()]
     card = phone.wait_card("P?")
     phone.say("b", quote=card)

@@ -5,6 +5,7 @@ import gc
 import weakref
 
 import pytest
+from support.deadlines import expire
 from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
@@ -92,8 +93,9 @@ def test_await_leaves_the_loop_free_and_a_timeout_leaves_the_question_open(run):
 
 def test_a_late_press_is_a_review_and_reaches_the_code(phone):
     options = ["a", "b", hitl.Option("wipe", reversible=False)]
-    question = hitl.submit("Which?", options, default="a", timeout=2)
+    question = hitl.submit("Which?", options, default="a")
     card = phone.wait_card("Which?")
+    expire("Which?")
     assert question.result() == "a"
     phone.wait_for(lambda: card.buttons == ["Keep a", "Use b"])
     assert "nothing ran" in phone.press(card, "wipe", version=0).toast

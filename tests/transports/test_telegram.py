@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 import yaml
+from support.deadlines import unanswered
 from support.telegram import GROUP, STRANGER, TOKEN, TOPIC, USER
 from support.waiting import in_background, until
 from transports.asking import ask, delivered, failure, row, start
@@ -86,7 +87,7 @@ def test_free_text_a_figure_and_long_context(chat):
 
 
 def test_a_provisional_choice_is_reviewed_by_a_quote(chat):
-    assert hitl.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=1) == "adam"
+    assert unanswered("Optimiser?", ["adam", "sgd"], default="adam") == "adam"
     (message,) = until(lambda: chat.sent("Provisional"))
     assert "2. sgd" in message["text"]
     chat.say("2", quote=message)
@@ -95,7 +96,7 @@ def test_a_provisional_choice_is_reviewed_by_a_quote(chat):
 
 
 def test_a_provisional_choice_loses_its_button_when_the_run_ends(chat):
-    hitl.ask("Optimiser?", ["adam", "sgd"], default="adam", timeout=1)
+    unanswered("Optimiser?", ["adam", "sgd"], default="adam")
     (message,) = until(lambda: chat.sent("Provisional"))
     assert list(chat.buttons(message)) == ["Keep the default"]
     _app.close()
