@@ -2,6 +2,7 @@
 
 import nbformat
 from nbclient import NotebookClient
+from nbclient.output_widget import OutputWidget
 
 
 def test_a_question_gets_past_capture(start_kernel):
@@ -18,7 +19,10 @@ def test_a_question_gets_past_capture(start_kernel):
         assert kernel.run("kept.stdout, kept.outputs").result == "('b\\n', [])"
 
 
-def test_an_output_widget_keeps_the_rest_and_the_cell_the_receipt():
+def test_an_output_widget_keeps_the_rest_and_the_cell_the_receipt(monkeypatch):
+    # nbclient can miss the cell's reply, and wait for ever, if it is sending the outputs back to
+    # the kernel at that moment. That happens with any Output widget, and without our code too.
+    monkeypatch.setattr(OutputWidget, "sync_state", lambda self: None)
     code = """
 import hitl_jupyter as hitl, ipywidgets
 with (widget := ipywidgets.Output()):
