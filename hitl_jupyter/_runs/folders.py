@@ -64,6 +64,11 @@ class ProcessFolder:
     def crash(self) -> Path:
         return self.path / "crash"
 
+    @property
+    def probe(self) -> Path:
+        """A named pipe, by which its watcher finds out whether the GIL is held."""
+        return self.path / "probe"
+
 
 @dataclass(frozen=True)
 class WatcherFolder:

@@ -62,6 +62,7 @@ class Registration:
         process.is_asked_for = own.is_asked_for
         self.use(settings)
         self.traces = traces.Traces(self.folder)
+        process.dump_thread = self.traces.dump_thread
         try:
             self.begin()
         except BaseException:
@@ -262,7 +263,6 @@ class Registration:
         self.on_look.append(lambda: handler.follow_up([self.process.key]))
 
     def _keep_looking(self) -> None:
-        self.process.dump_thread = threading.get_native_id() if self.traces.can_dump else None
         while not self._closing.wait(_QUICK_LOOK):
             self._is_steered.wait(_SLOW_LOOK)
             with self._own.guarded():

@@ -18,6 +18,7 @@ from typing import IO
 
 from .._core.life import Exit
 from .._util import files, records
+from . import gil
 from .folders import ProcessFolder
 from .record import Process, Request
 
@@ -46,6 +47,7 @@ class Traces:
         self._signals: IO[bytes] | None = None
         self._crash: IO[bytes] | None = None
         self._stack: IO[bytes] | None = None
+        self._probe: gil.Probe | None = None
         self._notes_termination = False
         if not faulthandler.is_enabled():
             self._crash = _open(folder.crash)
@@ -57,14 +59,16 @@ class Traces:
         if signal.getsignal(DUMP_SIGNAL) is signal.SIG_DFL:
             self._stack = _open(folder.stack)
             faulthandler.register(DUMP_SIGNAL, self._stack)
+            with contextlib.suppress(OSError):
+                self._probe = gil.Probe(folder.probe)
         if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
             faulthandler.register(signal.SIGTERM, self._signals, all_threads=False, chain=True)
             self._notes_termination = True
         self.note_signals()
 
     @property
-    def can_dump(self) -> bool:
-        return self._stack is not None
+    def dump_thread(self) -> int | None:
+        return self._probe.thread.native_id if self._probe else None
 
     def note_signals(self) -> None:
         if self._signals is not None:
@@ -97,6 +101,8 @@ class Traces:
         if self._stack is not None and DUMP_SIGNAL is not None:
             _unregister(DUMP_SIGNAL)
             self._stack.close()
+        if self._probe is not None:
+            self._probe.close()
         if self._notes_termination:
             _unregister(signal.SIGTERM)
         if _swap_wakeup(self._signals.fileno(), -1):  # or a signal could write to a reused number

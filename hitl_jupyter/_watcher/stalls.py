@@ -13,7 +13,7 @@ from .._core.model import Block
 from .._core.redaction import Redactor
 from .._core.runs import Stall
 from .._core.times import span
-from .._runs import cards, control, incidents, stacks, traces
+from .._runs import cards, control, gil, incidents, stacks, traces
 from .._runs.commands import RunCommands
 from .._runs.record import Request
 from .._runs.registry import Member, WatchedRun
@@ -70,7 +70,7 @@ def _tell(
     member, now = run.reporter, time.time()
     process, language = member.process, run.language
     is_suspended = any(_is_suspended(each.process.pid) for each in run.active)
-    stack, is_current = _stack(member, redact, may_ask=not is_suspended)
+    stack, is_current = _stack(member, redact)
     title = say(language, "stuck_at" if is_current else "last_seen_at")
     where = [Block("code", title, stack)] if stack else cards.cell_block(process)
     with contextlib.suppress(OSError):
@@ -111,15 +111,21 @@ def _is_suspended(pid: int) -> bool:
         return False
 
 
-def _stack(member: Member, redact: Redactor, *, may_ask: bool) -> tuple[str, bool]:
+def _is_safe_to_dump(member: Member) -> bool:
+    """faulthandler reads the frames of other threads, and can crash if those are running Python."""
+    process = member.process
+    is_held = process.dump_thread and gil.is_held(member.folder.probe)
+    return bool(is_held) and not _is_suspended(process.pid)
+
+
+def _stack(member: Member, redact: Redactor) -> tuple[str, bool]:
     """Its stack, and whether that is how it stands now."""
     process, path = member.process, member.folder.stack
     if process.written_at - process.alive_at > (process.limit or 0) / 2:
         age = time.monotonic() - process.written_at
         if age < 2 * life.report_every(process.limit) + 0.2:
             return process.stack, True
-    # Its own thread has stopped writing, so the GIL is held. faulthandler does not need that.
-    if may_ask and process.stack and process.dump_thread and traces.DUMP_SIGNAL:
+    if process.stack and traces.DUMP_SIGNAL and _is_safe_to_dump(member):
         path.write_bytes(b"")  # the same file, which the process holds open
         control.send_signal(member, traces.DUMP_SIGNAL, process.dump_thread)
         end, dump = time.monotonic() + _DUMP_TIME, b""

@@ -10,6 +10,8 @@ import pytest
 from support.waiting import until
 from support.watching import HEAD
 
+from hitl_jupyter._runs import registry
+
 STARTED = "hitl.watch(stall=1)\nhitl.progress(7, loss=0.5)\n"
 LOOP = (
     "hitl.watch(stall=1)\nfor step in range(10**6):\n    hitl.progress(step)\n    time.sleep(0.02)"
@@ -40,6 +42,26 @@ def test_a_hang_with_the_gil_held_is_shown_and_killed_by_two_taps(phone, runs):
     runs.one("stuck", state="stopped")
     runs.settle()
     assert phone.cards() == [card] and not card.buttons
+
+
+def test_code_that_runs_while_its_record_is_held_up_gets_no_signal(phone, runs):
+    """A dump of threads that are running can crash them."""
+    code = """
+        import threading
+        from hitl_jupyter import _app
+        hitl.watch(stall=1)
+        registration, is_held_up = _app.current().watch.registration, threading.Event()
+        registration.on_look.append(lambda: (is_held_up.set(), time.sleep(600)))  # a slow disk
+        while not is_held_up.wait(0.01):
+            hitl.progress()
+        registration.publish(tell=True)
+        while True:
+            sum(range(100)), time.sleep(0.001)
+    """
+    process = runs.start("busy", code)
+    assert "Where it was last seen" in phone.wait_card("busy has shown").text
+    assert process.poll() is None
+    assert registry.runs()[0].lead.folder.stack.read_text() == ""
 
 
 def test_wait_brings_another_card_and_interrupt_ends_it_in_good_order(phone, runs):
