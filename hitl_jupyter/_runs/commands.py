@@ -47,6 +47,7 @@ class RunCommands:
         self._offering: dict[str, Notice] = {}  # the cards that have buttons, by key
         self._first_taps: dict[str, _FirstTap] = {}  # by the word that confirms each
         self._awaited: dict[Letter, tuple[WatchedRun, Command]] = {}
+        self._drawing = threading.Lock()  # or a slow picture could bring back an older state
 
     def __call__(self, command: Command) -> Outcome:
         runs = self._runs()
@@ -217,16 +218,17 @@ class RunCommands:
 
     def _redraw_status(self, command: Command, run_key: str) -> None:
         if command.is_tap and str(command.about).startswith("status "):
-            self._draw_status(command, run_key, after=0.3)  # by then its record shows the change
+            self._draw_status(command, run_key, after=0.3)  # for the other ranks to show it too
 
     def _draw_status(self, command: Command, run_key: str, after: float = 0.0) -> None:
         tapped = command.about if command.is_tap else None
 
         def draw() -> None:
-            for run in self._runs():
-                if run_key in run.keys and run.active:
-                    card = cards.status(run, tapped or cards.key_for("status", run_key, command.id))
-                    self.show(replace(card, is_only_update=bool(after)))
+            key = tapped or cards.key_for("status", run_key, command.id)
+            with self._drawing:
+                for run in self._runs():
+                    if run_key in run.keys and run.active:
+                        self.show(replace(cards.status(run, key), is_only_update=bool(after)))
 
         timer = threading.Timer(after, draw)  # a picture must not hold up the next command
         timer.daemon = True

@@ -1,6 +1,7 @@
 """Keeps this process's record up to date, from a thread, and sees that a watcher reads it."""
 
 import contextlib
+import functools
 import math
 import re
 import sys
@@ -13,7 +14,7 @@ from .._config import Settings
 from .._core import life
 from .._core.errors import HitlError
 from .._core.life import Exit
-from .._core.model import Json, Notice, State
+from .._core.model import Json, Notice, Outcome, State
 from .._core.redaction import MARK
 from .._core.runs import Ending, Progress
 from .._core.text import clip
@@ -273,7 +274,7 @@ class Registration:
         if self._closing.is_set():
             return
         for order, letter in orders.collect(self.folder):
-            self.take_order(order, letter.respond)
+            self.take_order(order, functools.partial(self._confirm, letter.respond))
         self.steering.hear_ranks()
         for call in list(self.on_look):
             call()
@@ -296,6 +297,14 @@ class Registration:
                 if process.ending is None and not self._is_taken():  # its folder was removed
                     self.publish(tell=True)
                 self._launcher.keep_alive()
+
+    def _confirm(self, respond: Respond, outcome: Outcome) -> None:
+        """The record first, since whoever gave the order goes on to read it."""
+        with self._own.guarded(), self._lock:
+            if outcome.kind == "accepted":
+                self.publish()
+                self.steering.write_history()
+        respond(outcome)
 
     def _note_life(self, now: float) -> None:
         process, phase = self.process, self._phase()

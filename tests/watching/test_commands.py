@@ -80,6 +80,18 @@ def test_a_run_is_steered_from_the_chat_and_replayed_exactly(phone, runs, run):
     assert runs.start("sft", TRAIN, env={"HITL_REPLAY": ".hitl"}).stdout.read() == result
 
 
+def test_a_change_is_on_record_by_the_time_that_it_is_confirmed(phone, runs, run):
+    late = """
+from hitl_jupyter._runs.registration import Registration
+Registration._is_worth_writing = lambda *_: False
+"""
+    start(phone, runs, code=late + TRAIN)
+    assert "Paused at step" in run.hitl("pause").stdout
+    assert runs.all()[0]["state"] == "paused"
+    assert "from 0.1 to 0.5" in run.hitl("set", "lr=0.5").stdout
+    assert runs.all()[0]["knobs"]["lr"] == 0.5
+
+
 def test_with_two_runs_a_bare_command_asks_which(phone, runs, run):
     start(phone, runs, "one"), start(phone, runs, "two")
     card = response(phone, "/set lr 0.5")
