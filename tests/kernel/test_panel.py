@@ -69,7 +69,8 @@ def test_it_steers_a_busy_cell_and_leaves_a_receipt(start_kernel, monkeypatch):
 
 def test_which_cells_get_one_and_what_other_output_does_to_it(start_kernel):
     kernel = start_kernel(LOAD + "\nfrom IPython.display import clear_output")
-    kernel.run("hitl.watch()")
+    kernel.run("from hitl_jupyter._notebook import panel\nhitl.watch()")
+    kernel.run("usual, panel._FIRST_LOOK = panel._FIRST_LOOK, 600")  # so these count as quick cells
     cell = kernel.send("for step in range(5): hitl.progress(step, loss=step / 2)\n1 / 0")
     data = receipt(kernel, cell)
     assert (data[RUN]["state"], data[RUN]["metrics"]) == ("failed", {"loss": 2.0})
@@ -79,6 +80,7 @@ def test_which_cells_get_one_and_what_other_output_does_to_it(start_kernel):
     assert not kernel.run("hitl.progress(1); print('plot'); clear_output(wait=True)").displays
     assert receipt(kernel, kernel.send("hitl.progress(1); clear_output(wait=True); print('plot')"))
 
+    kernel.run("panel._FIRST_LOOK = usual")
     cell = kernel.send("""
         %%capture caught
         print("noise")
