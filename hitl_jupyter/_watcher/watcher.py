@@ -68,6 +68,7 @@ def serve(path: Path, needs: dict[str, Json]) -> None:
 class Watcher:
     def __init__(self, folder: WatcherFolder, settings: Settings) -> None:
         self._folder, self._spool = folder, folder.spool
+        self._lock_file = folder.lock.stat()
         files.remove(folder.stop)
         self._spool.mark_alive()
         files.remove(folder.starting)
@@ -116,7 +117,8 @@ class Watcher:
             self._relay.close()
             self._desk.close()
             with _guarded():
-                shutil.rmtree(self._desk.store.root, ignore_errors=True)
+                if self._has_the_lock():
+                    shutil.rmtree(self._desk.store.root, ignore_errors=True)
                 registry.prune()
 
     def _on_sigterm(self, number: int, frame: object) -> None:
@@ -128,7 +130,14 @@ class Watcher:
             is_done = self._spool.is_empty() and not (self._heartbeat and self._heartbeat.is_busy)
             is_over = waited > _AFTER_SIGTERM + 2 * _LOOK or not self._members
             return (is_done and is_over) or waited > 15
-        return files.exists(self._folder.stop) or not files.exists(self._folder.lock)
+        return files.exists(self._folder.stop) or not self._has_the_lock()
+
+    def _has_the_lock(self) -> bool:
+        """Once its folder has been removed, the one in that place is another watcher's."""
+        try:
+            return os.path.samestat(self._folder.lock.stat(), self._lock_file)
+        except OSError:
+            return False
 
     def _is_needed(self) -> bool:
         is_pinging = self._heartbeat is not None and self._heartbeat.is_busy

@@ -175,6 +175,19 @@ def test_a_relay_tells_of_a_host_gone_silent_and_of_its_return(phone, runs, run)
     assert len(phone.cards()) == 2
 
 
+def test_a_watcher_whose_folder_was_removed_leaves_its_successors_alone(phone, runs, tmp_path):
+    runs.start("night", "hitl.progress(1)\nsys.stdin.read()")
+    first, log = runs.watcher(), "xdg_state_home/**/log/watcher"
+    until(lambda: found(tmp_path, log))
+    first.suspend()
+    (tmp_path / "xdg_state_home").rename(tmp_path / "removed")
+    until(lambda: found(tmp_path, log))
+    second = runs.watcher()
+    first.resume()
+    until(lambda: runs.watchers() == [second])
+    assert found(tmp_path, log)
+
+
 def test_a_run_is_still_watched_after_the_state_folder_is_removed(phone, runs, tmp_path):
     process = runs.start("night", "hitl.progress(1)\nprint(flush=True)\nsys.stdin.read()")
     process.stdout.readline()
