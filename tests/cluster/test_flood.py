@@ -21,7 +21,7 @@ def test_a_thousand_questions_make_a_digest(phone):
     urgent = hitl.submit("Delete?")
     phone.press(phone.wait_card("Delete?", timeout=120), "Approve")
     assert urgent.result() is True
-    assert "digest" in questions[-1].decision.deliveries[0]["error"]
+    assert "digest" in until(lambda: questions[-1].decision.deliveries)[0]["error"]
     until(lambda: any("had none" in card.text for card in phone.cards()))
     assert len(question_cards(phone)) == len(phone.cards()) - 1 <= 15
 

@@ -260,7 +260,7 @@ def test_no_secret_and_no_live_markup_leaves_in_any_field(phone, monkeypatch, ca
         hitl.ask, bait, options, default="one", why=bait, context=context, other=True, type=refuse
     )
     card = phone.wait_for(lambda: next((c for c in phone.cards() if c.buttons), None))
-    until(lambda: hitl.decisions()[-1].deliveries[-1]["error"] is None)
+    until(lambda: [each["error"] for each in hitl.decisions()[-1].deliveries[-1:]] == [None])
     phone.say(f"not {bait}", quote=card)
     hint = phone.wait_for(lambda: [m for m in phone.messages() if m.parent_id and not m.from_user])
     phone.press(card, "Send", form={"text": f"not {bait}"})

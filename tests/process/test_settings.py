@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from support.waiting import until
 
 import hitl_jupyter as hitl
 from hitl_jupyter import _transports
@@ -145,7 +146,7 @@ def test_the_grills_config_works_though_its_transport_does_not(project, monkeypa
     monkeypatch.setenv("PATH", os.devnull)
     write("state/experiment-grill-feishu/config.yaml", GRILL)
     assert hitl.ask("Go?", ["a"], default="a") == "a"
-    assert hitl.decisions()[0].deliveries[0]["error"]
+    assert until(lambda: hitl.decisions()[0].deliveries)[0]["error"]
     assert list(project.glob(".agent_runs/*/*.jsonl"))
     assert "will not reach your phone" in capsys.readouterr().err
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
@@ -65,6 +66,11 @@ class Server:
         )
         info = scratch / f"jpserver-{self.process.pid}.json"
         self._info = json.loads(until(lambda: info.exists() and info.read_text(), timeout=120))
+        until(self._is_listening)  # it writes that file first
+
+    def _is_listening(self):
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", self._info["port"])) == 0
 
     def work_in(self, folder):
         """Starts afresh in a folder below the root. Kernels get the environment as it is now."""
