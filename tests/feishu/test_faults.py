@@ -140,7 +140,7 @@ def test_a_card_that_is_gone_is_patched_no_more(bench, host, code):
 
 @pytest.mark.parametrize("pause", [0, 2 * 3600])
 def test_a_lost_response_never_makes_a_second_card(bench, pause):
-    host = bench.host(timeout=0.3)
+    host = bench.host(timeout=2)
     host.ask("An earlier question").answer_in_dialog(0)
     bench.sim.hang("send", times=1, after=True)
     asked = host.ask(wait=None)
@@ -152,7 +152,7 @@ def test_a_lost_response_never_makes_a_second_card(bench, pause):
 
 
 def test_a_card_in_doubt_is_closed_when_its_question_is(bench):
-    host = bench.host(timeout=0.3)
+    host = bench.host(timeout=2)
     bench.sim.hang("send", times=1, after=True)
     asked = host.ask()
     asked.answer_in_dialog(1)

@@ -115,7 +115,7 @@ def test_the_custom_bots_errors_name_their_fix(bench, code, fix, retry):
 
 def test_the_custom_bot_does_not_repeat_what_may_have_arrived(bench):
     bench.sim.hang("webhook", times=1, after=True)
-    host = bench.custom_bot(timeout=0.3)
+    host = bench.custom_bot(timeout=2)
     asked = host.ask()
     bench.advance(120)
     with pytest.raises(Exception, match="did not confirm"):

@@ -2,10 +2,12 @@
 
 import math
 import os
+from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support.waiting import until
+from support import deadlines
+from support.waiting import in_background, until
 
 import hitl_jupyter as hitl
 from hitl_jupyter import _transports
@@ -20,7 +22,7 @@ target:
   type: ""
   id: ""
   allowed_users: []
-timing: {critical_wait_sec: 120, normal_wait_sec: 0.2, check_interval_sec: 30}
+timing: {critical_wait_sec: 120, normal_wait_sec: 200, check_interval_sec: 30}
 fallback: {critical: arena, normal: provisional, low_risk: proceed, irreversible: block}
 run_dir: .agent_runs
 """
@@ -145,8 +147,13 @@ def test_credentials_come_from_their_file_and_stay_out_of_reprs(resolver, warnin
 def test_the_grills_config_works_though_its_transport_does_not(project, monkeypatch, capsys):
     monkeypatch.setenv("PATH", os.devnull)
     write("state/experiment-grill-feishu/config.yaml", GRILL)
-    assert hitl.ask("Go?", ["a"], default="a") == "a"
-    assert until(lambda: hitl.decisions()[0].deliveries)[0]["error"]
+    answer = in_background(hitl.ask, "Go?", ["a"], default="a")
+    [row] = until(lambda: [each for each in hitl.decisions() if each.deliveries])
+    assert row.deliveries[0]["error"]
+    asked_at, deadline = map(datetime.fromisoformat, (row.asked_at[:19], row.deadline[:19]))
+    assert (deadline - asked_at).total_seconds() == pytest.approx(200, abs=5)
+    deadlines.expire("Go?")
+    assert answer.result(45) == "a"
     assert list(project.glob(".agent_runs/*/*.jsonl"))
     assert "will not reach your phone" in capsys.readouterr().err
 

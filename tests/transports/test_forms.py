@@ -1,6 +1,7 @@
 """A form, a series and an approver, on every transport."""
 
 import pytest
+from support import deadlines
 from support.waiting import in_background, until
 from transports import rigs
 from transports.asking import arrival, delivered, on
@@ -51,9 +52,8 @@ def test_the_approver_is_named_as_the_chat_names_them(rig):
 def test_a_one_way_chat_is_shown_a_form_and_how_a_series_ended(rig):
     in_background(hitl.edit, "Settings?", {"lr": 0.1})
     arrival(rig, "lr=0.1 (a number)")
-    labels = in_background(
-        hitl.label, "What is it?", ["item a", "item b"], ["cat", "dog"], timeout=2
-    )
+    labels = in_background(hitl.label, "What is it?", ["item a", "item b"], ["cat", "dog"])
     arrival(rig, "item a")
+    deadlines.expire("What is it?")
     assert labels.result(30) == [None, None]
     arrival(rig, "2 left to their defaults")

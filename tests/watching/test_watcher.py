@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from support import deadlines
 from support.files import found
 from support.waiting import until
 
@@ -19,8 +20,15 @@ from hitl_jupyter._util import files
 ASK = "print(hitl.ask({!r}, ['adam', 'sgd', 'lion'], default='adam', timeout={}), flush=True)\n"
 
 
+def leave_unanswered(text):
+    until(lambda: any(each.deliveries for each in hitl.decisions() if each.question == text))
+    deadlines.cue(text)
+
+
 def test_a_killed_runs_open_card_closes_and_its_provisional_one_takes_a_review(phone, runs, run):
-    process = runs.start("night", ASK.format("First?", 2) + ASK.format("Second?", 600))
+    code = deadlines.ON_CUE + ASK.format("First?", 600) + ASK.format("Second?", 600)
+    process = runs.start("night", code)
+    leave_unanswered("First?")
     second = phone.wait_card("Second?")
     assert "Second?" in run.hitl("pending", "--all", cwd="/").stdout
     process.kill()
@@ -39,7 +47,9 @@ def test_a_killed_runs_open_card_closes_and_its_provisional_one_takes_a_review(p
 
 
 def test_a_finished_runs_provisional_card_outlasts_it_and_the_watcher_then_leaves(phone, runs, run):
-    runs.start("night", ASK.format("Which?", 2)).wait()
+    process = runs.start("night", deadlines.ON_CUE + ASK.format("Which?", 600))
+    leave_unanswered("Which?")
+    process.wait()
     card = phone.wait_card("Provisional")
     until(lambda: [row for row in run.json("watcher") if row["cards"]])
     phone.wait_for(lambda: card.buttons)
