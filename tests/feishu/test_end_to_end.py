@@ -143,7 +143,7 @@ def test_a_broken_service_moves_no_deadline_and_is_shown_and_logged(phone, capsy
     deadline = expire("Optimiser?")
     assert answer.result(30) == "sgd"
     state = reader.entries([Path(".hitl")], print)[-1].state
-    assert 0 <= state.decision.at - deadline < 8  # a hung request would hold it for 10 s
+    assert 0 <= state.decision.at - deadline <= 3
     until(lambda: any(words in error for error in errors()))
     shown = []
     until(lambda: shown.append(capsys.readouterr().err) or words in "".join(shown))

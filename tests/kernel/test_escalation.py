@@ -39,10 +39,11 @@ def test_away_sends_at_once_and_back_undoes_it(phone, start_kernel, project):
 def test_a_queued_cell_starting_is_not_activity(phone, start_kernel, project, monkeypatch):
     monkeypatch.setenv("HITL_IDLE_AFTER", "1s")
     kernel = start_kernel()
+    # The first question stands in for a long computation.
     kernel.send("""
         import os, time
         while not os.path.exists("queued"): time.sleep(0.01)
-        time.sleep(1.1)
+        hitl.ask('Minor?', [1], default=1, severity='low', timeout=1.2)
     """)
     cell = kernel.send("""
         print(hitl._app.current().front.idle_for() > 1)
@@ -51,6 +52,7 @@ def test_a_queued_cell_starting_is_not_activity(phone, start_kernel, project, mo
     (project / "queued").touch()
     phone.press(phone.wait_card("Idle by now?"), "2")
     assert (kernel.finish(cell).printed.split()[0], escalations(project)) == ("True", ["idle"])
+    assert hitl.decisions()[0].deliveries == []
 
 
 def test_half_the_wait_escalates_with_someone_there(phone, start_kernel, project):

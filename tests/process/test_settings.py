@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 from support import deadlines
-from support.waiting import in_background, until
+from support.waiting import in_background
 
 import hitl_jupyter as hitl
 from hitl_jupyter import _transports
 from hitl_jupyter._config import Resolver, consent, places, salvage
+from hitl_jupyter.testing._questions import failure, logged
 
 GRILL = """\
 # Every key of experiment-grill-feishu's schema.
@@ -148,7 +149,8 @@ def test_the_grills_config_works_though_its_transport_does_not(project, monkeypa
     monkeypatch.setenv("PATH", os.devnull)
     write("state/experiment-grill-feishu/config.yaml", GRILL)
     answer = in_background(hitl.ask, "Go?", ["a"], default="a")
-    [row] = until(lambda: [each for each in hitl.decisions() if each.deliveries])
+    failure("Go?")
+    row = logged("Go?")
     assert row.deliveries[0]["error"]
     asked_at, deadline = map(datetime.fromisoformat, (row.asked_at[:19], row.deadline[:19]))
     assert (deadline - asked_at).total_seconds() == pytest.approx(200, abs=5)

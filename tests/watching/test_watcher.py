@@ -16,19 +16,16 @@ import hitl_jupyter as hitl
 from hitl_jupyter._log import lease
 from hitl_jupyter._runs import control, folders, registry
 from hitl_jupyter._util import files
+from hitl_jupyter.testing._questions import delivered
 
 ASK = "print(hitl.ask({!r}, ['adam', 'sgd', 'lion'], default='adam', timeout={}), flush=True)\n"
-
-
-def leave_unanswered(text):
-    until(lambda: any(each.deliveries for each in hitl.decisions() if each.question == text))
-    deadlines.cue(text)
 
 
 def test_a_killed_runs_open_card_closes_and_its_provisional_one_takes_a_review(phone, runs, run):
     code = deadlines.ON_CUE + ASK.format("First?", 600) + ASK.format("Second?", 600)
     process = runs.start("night", code)
-    leave_unanswered("First?")
+    delivered("First?")
+    deadlines.cue("First?")
     second = phone.wait_card("Second?")
     assert "Second?" in run.hitl("pending", "--all", cwd="/").stdout
     process.kill()
@@ -48,7 +45,8 @@ def test_a_killed_runs_open_card_closes_and_its_provisional_one_takes_a_review(p
 
 def test_a_finished_runs_provisional_card_outlasts_it_and_the_watcher_then_leaves(phone, runs, run):
     process = runs.start("night", deadlines.ON_CUE + ASK.format("Which?", 600))
-    leave_unanswered("Which?")
+    delivered("Which?")
+    deadlines.cue("Which?")
     process.wait()
     card = phone.wait_card("Provisional")
     until(lambda: [row for row in run.json("watcher") if row["cards"]])
