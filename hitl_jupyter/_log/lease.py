@@ -91,6 +91,15 @@ def is_running(owner: Json, *, or_zombie: bool = False) -> bool:
     return birth is not None and abs(birth - owner["birth"]) < 0.005
 
 
+def is_suspended(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+    except psutil.Error:
+        return False
+
+
 def _user() -> int:
     """Recorded since some systems hide other users' processes, which would then seem dead."""
     return os.getuid() if hasattr(os, "getuid") else 0

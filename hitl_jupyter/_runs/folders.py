@@ -92,6 +92,7 @@ class WatcherFolder:
 
     @functools.cached_property
     def starting(self) -> Path:
+        """Names the process of a watcher that is not yet at work."""
         return self.path / "starting"
 
     @functools.cached_property
@@ -113,6 +114,14 @@ class WatcherFolder:
     def holder(self) -> Json:
         """The watcher's process, if one is alive."""
         return self.spool.relay()
+
+    def note_starting(self, pid: int) -> None:
+        files.write_json(self.starting, lease.holder(pid), sync=False)
+
+    def starter(self) -> Json:
+        """The process of a watcher that is starting, if it is alive."""
+        owner = files.read(self.starting)
+        return owner if lease.is_running(owner) else None
 
     def tell(self, process: ProcessFolder) -> None:
         """Raises OSError."""

@@ -24,6 +24,7 @@ PROTOCOL = 1
 _BACKOFF = Backoff.doubling(2.0, 300.0)
 _TRIES_BEFORE_WARNING = 4
 _START_TIME = 3.0
+_BRIEFLY, _LONGEST_WAIT = 2.5, 30.0
 
 
 def needs(settings: Settings) -> dict[str, Json]:
@@ -63,6 +64,14 @@ class Launcher:
             if self._is_first():
                 self._start()
 
+    def wait_for(self, is_done: Callable[[], object]) -> None:
+        """A busy machine can take long to start a watcher. One that is not coming costs little."""
+        end = time.monotonic() + _LONGEST_WAIT
+        while not wait_briefly(is_done) and time.monotonic() < end:
+            owner = self.folder.starter() or self.folder.holder()  # in the order of its life
+            if not owner or lease.is_suspended(owner["pid"]):
+                return
+
     def _is_first(self) -> bool:
         """So that the ranks of a job do not each start one. Only one would stay."""
         files.make_folder(self.folder.path)
@@ -70,7 +79,8 @@ class Launcher:
             self.folder.starting.touch(files.PRIVATE, exist_ok=False)
         except FileExistsError:
             with contextlib.suppress(FileNotFoundError):
-                if abs(time.time() - self.folder.starting.stat().st_mtime) < _START_TIME:
+                age = abs(time.time() - self.folder.starting.stat().st_mtime)
+                if age < (_LONGEST_WAIT if self.folder.starter() else _START_TIME):
                     return False
             self.folder.starting.touch(files.PRIVATE)
         return True
@@ -92,11 +102,21 @@ class Launcher:
             )
         assert process.stdin is not None
         with process.stdin:  # not as arguments or in a file, since there are secrets
+            self.folder.note_starting(process.pid)
             process.stdin.write(json.dumps(self.needs).encode())
         try:
             threading.Thread(target=process.wait, name="hitl-launch", daemon=True).start()
         except RuntimeError:  # the interpreter is exiting
             process.wait()
+
+
+def wait_briefly(is_done: Callable[[], object]) -> bool:
+    end = time.monotonic() + _BRIEFLY
+    while not is_done():
+        if time.monotonic() >= end:
+            return False
+        time.sleep(0.02)
+    return True
 
 
 def _environment() -> dict[str, str]:

@@ -34,7 +34,6 @@ from .steering import Steering
 _QUICK_LOOK, _SLOW_LOOK = 0.1, 0.9  # with and without anything to steer
 _CHECK_WATCHER = 1.0
 _WRITES = 20  # in a burst, so that a run which dies early has its last step on record
-_WAIT_FOR_WATCHER = 2.5
 _CARDS = 200
 _KEY_LINE = re.compile(r"(?m)^[A-Za-z0-9+/]{60,}=*$")
 
@@ -113,7 +112,7 @@ class Registration:
             if self._launcher.shares_output:
                 self._take_commands()
             # The system tells an exit status only to whoever asked in time.
-            self._wait(self._is_taken)
+            self._launcher.wait_for(self._is_taken)
 
     def begin(self) -> None:
         """A script has registered, or a cell has started."""
@@ -174,7 +173,7 @@ class Registration:
     def wait_for_watcher(self) -> Json:
         """Its process, or None if it does not start."""
         self._launcher.keep_alive()
-        self._wait(self.watcher.holder)
+        self._launcher.wait_for(self.watcher.holder)
         return self.watcher.holder()
 
     def send(self, notice: Notice) -> None:
@@ -185,7 +184,7 @@ class Registration:
 
     def _wait_until_sent(self) -> None:
         """The watcher may be ended with this process, as in a container."""
-        process = self.process
+        process, news = self.process, self.watcher.news / self.folder.path.name
 
         def is_sent() -> bool:
             seen = records.read(self.folder.seen, Seen) or Seen()
@@ -196,7 +195,8 @@ class Registration:
         is_long = ending and ending.at - ending.began >= (process.long_run or 0)
         is_due = ending and (ending.is_news or is_long) and process.kind != "kernel"
         if self._has_sent or (is_due and process.wants_alarms and not process.terminal):
-            self._wait(is_sent)
+            self._launcher.wait_for(lambda: not files.exists(news))
+            launcher.wait_briefly(is_sent)  # the chat may be down
 
     def note_failed_thread(self, error: Exception) -> tuple[Ending, Details]:
         """It is how the script or cell ends, unless there is more progress first."""
@@ -368,11 +368,6 @@ class Registration:
         tail = Tail()
         tail.add(files.end_of(self._output_file, 8000))
         return tail.text()
-
-    def _wait(self, is_done: Callable[[], object]) -> None:
-        end = time.monotonic() + _WAIT_FOR_WATCHER
-        while not is_done() and time.monotonic() < end:
-            time.sleep(0.02)
 
 
 def _is_urgent(before: Process, now: Process) -> bool:

@@ -12,8 +12,11 @@ def main() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     os.umask(0o077)
     folder, needs = Path(sys.argv[1]), json.load(sys.stdin)
+    from .._runs.folders import WatcherFolder
+
     # Leave the run's family, so that nothing waits for this process or ends it with the run.
-    if sys.platform != "win32" and os.fork():
+    if sys.platform != "win32" and (child := os.fork()):
+        WatcherFolder(folder).note_starting(child)
         os._exit(0)
     from .watcher import serve
 

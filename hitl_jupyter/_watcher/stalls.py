@@ -5,14 +5,13 @@ import math
 import time
 from dataclasses import replace
 
-import psutil
-
 from .._core import life
 from .._core.life import Life, Sight
 from .._core.model import Block
 from .._core.redaction import Redactor
 from .._core.runs import Stall
 from .._core.times import span
+from .._log import lease
 from .._runs import cards, control, gil, incidents, stacks, traces
 from .._runs.commands import RunCommands
 from .._runs.record import Request
@@ -69,7 +68,7 @@ def _tell(
 ) -> str | None:
     member, now = run.reporter, time.time()
     process, language = member.process, run.language
-    is_suspended = any(_is_suspended(each.process.pid) for each in run.active)
+    is_suspended = any(lease.is_suspended(each.process.pid) for each in run.active)
     stack, is_current = _stack(member, redact)
     title = say(language, "stuck_at" if is_current else "last_seen_at")
     where = [Block("code", title, stack)] if stack else cards.cell_block(process)
@@ -104,18 +103,11 @@ def _close(run: WatchedRun, key: str, quiet: float, commands: RunCommands, is_ov
     commands.show(replace(card, level="info", is_only_update=not has_moved))
 
 
-def _is_suspended(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
-    except psutil.Error:
-        return False
-
-
 def _is_safe_to_dump(member: Member) -> bool:
     """faulthandler reads the frames of other threads, and can crash if those are running Python."""
     process = member.process
     is_held = process.dump_thread and gil.is_held(member.folder.probe)
-    return bool(is_held) and not _is_suspended(process.pid)
+    return bool(is_held) and not lease.is_suspended(process.pid)
 
 
 def _stack(member: Member, redact: Redactor) -> tuple[str, bool]:

@@ -171,15 +171,17 @@ class Watcher:
         self._relay.step()
 
     def _take(self, name: str) -> None:
-        self._folder.take(name)
         known = self._members.get(name)
-        member = registry.read(name, is_alive=known.is_alive if known else True)
+        first = known or registry.read(name, is_alive=True)
+        if first and not known:  # before it is taken, since the run then goes on and may die
+            self._exits.add(name, first.process.owner, first.folder.record)
+        self._folder.take(name)
+        member = first and registry.read(name, is_alive=first.is_alive)
         if member is None or member.watcher != self._folder:
             self._forget(name)
             return
         self._members[name], self._due[member.process.group] = member, 0.0
         if known is None:
-            self._exits.add(name, member.process.owner, member.folder.record)
             self._next_follow_up = 0.0
         if (known and known.process.phase == "idle") != (member.process.phase == "idle") or (
             member.process.is_asked_for != bool(known and known.process.is_asked_for)

@@ -73,7 +73,7 @@ def test_no_folder_is_left_where_workers_can_have_no_socket(project, monkeypatch
 
 def test_a_wrapped_program_ends_where_there_is_no_sigpipe(monkeypatch):
     monkeypatch.setattr(launcher.Launcher, "keep_alive", lambda self: None)
-    monkeypatch.setattr("hitl_jupyter._runs.registration._WAIT_FOR_WATCHER", 0)
+    monkeypatch.setattr(launcher, "_BRIEFLY", 0)
     pretend(monkeypatch, "win32", wrapper)
     monkeypatch.delattr(signal, "SIGPIPE")
     assert wrapper.run(_app.current().watch, ["sh", "-c", "exit 3"], None, None) == 3

@@ -28,7 +28,7 @@ from hitl_jupyter._runs.orders import Order
 def no_watcher(monkeypatch):
     """Nothing here needs one."""
     monkeypatch.setattr(launcher.Launcher, "keep_alive", lambda self: None)
-    monkeypatch.setattr("hitl_jupyter._runs.registration._WAIT_FOR_WATCHER", 0)
+    monkeypatch.setattr(launcher, "_BRIEFLY", 0)
 
 
 def steering():

@@ -1,0 +1,44 @@
+"""A watcher that is slow, as on a busy machine, and one that is not coming at all."""
+
+import signal
+from pathlib import Path
+
+import pytest
+from support import deadlines
+
+from hitl_jupyter._runs import folders
+from hitl_jupyter._util import files
+
+SHORT_WAITS = "from hitl_jupyter._runs import launcher\nlauncher._BRIEFLY = 0.1\n"
+LATE_START = "os.register_at_fork(after_in_child=lambda: time.sleep(2))"
+LATE_HOLD = "real = os.pidfd_open\nos.pidfd_open = lambda pid: time.sleep(0.5) or real(pid)"
+
+
+def in_watcher(code):
+    """An environment in which each watcher runs this first."""
+    Path("site").mkdir()
+    head = "import os, sys, time\nif 'hitl_jupyter._watcher' in sys.orig_argv:\n"
+    Path("site/sitecustomize.py").write_text(f"{head}    exec({code!r})")
+    return {"PYTHONPATH": "site"}
+
+
+@pytest.mark.parametrize("delay", [LATE_START, LATE_HOLD], ids=["start", "pidfd"])
+def test_a_run_that_ends_at_once_keeps_its_cause(phone, runs, delay):
+    code = SHORT_WAITS + "hitl.watch()\nos._exit(5)"
+    runs.start("quick", code, env=in_watcher(delay)).wait()
+    assert "status 5" in phone.wait_card("quick.py").text
+
+
+def test_a_failure_waits_for_a_late_watcher_since_a_container_ends_with_its_run(phone, runs):
+    code = "deadlines.unanswered('Rate?', [1, 2], default=1, timeout=600)\n1 / 0"
+    runs.start("quick", SHORT_WAITS + deadlines.IMPORT + code, env=in_watcher(LATE_START)).wait()
+    [watcher] = folders.all_watchers()
+    assert watcher.holder() and not files.names(watcher.news)
+    assert phone.wait_card("quick failed")
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_run_does_not_wait_for_a_watcher_that_is_not_coming(phone, runs, run, number):
+    fault = f"os.register_at_fork(after_in_child=lambda: os.kill(os.getpid(), {number:d}))"
+    code = SHORT_WAITS + "launcher._LONGEST_WAIT = 1e9\nhitl.watch()\nprint('trained')"
+    assert run.finish(runs.start("night", code, env=in_watcher(fault))).stdout == "trained\n"
