@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import math
 import queue
 import threading
 import time
@@ -181,13 +182,22 @@ class Desk:
                 self._step(ticket, lifecycle.Settle(exited))
 
     def _check_all(self) -> None:
-        now = self.clock.now()
+        self._next_check = math.inf  # a question's deadline may bring it forward
+        try:
+            self._check_folders(self.clock.now())
+        finally:
+            # Counted from the end, or on a slow disk the checks would leave no time for answers.
+            self._next_check = min(self._next_check, self.clock.now() + self._pause())
+
+    def _pause(self) -> float:
         # Each check takes the GIL, which matters when the code computes while it asks.
         is_blocked = any(ticket.blocks_cell is not False for ticket in self._open.values())
         waiting = is_blocked or self._others.awaiting
         pause = _CHECK_WAITING if waiting else _CHECK_OPEN if self._open else _CHECK_IDLE
         # Each open question costs a file look-up, so very many are checked less often.
-        self._next_check = now + max(pause, _CHECK_WAITING * len(self._open) / 100)
+        return max(pause, _CHECK_WAITING * len(self._open) / 100)
+
+    def _check_folders(self, now: float) -> None:
         for store in self._stores:
             store.restore()
         shared = {(t.store.folder, writer_of(t.id)) for t in self._open.values() if t.store}

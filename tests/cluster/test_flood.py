@@ -1,14 +1,16 @@
 import itertools
+import time
 
 import pytest
 from support.deadlines import expire
 from support.questions import ASKED, state_of
-from support.waiting import until
+from support.waiting import person, until
 
 import hitl_jupyter as hitl
 from hitl_jupyter._core.flood import Flood, NoticeFlood
 from hitl_jupyter._core.model import Notice
 from hitl_jupyter._desk import desk
+from hitl_jupyter._log.store import Store
 from hitl_jupyter.testing._questions import failure
 
 
@@ -84,3 +86,18 @@ def test_the_limit_on_open_questions(monkeypatch):
         hitl.submit("C?")
     first.cancel()
     assert hitl.submit("C?").cancel()
+
+
+def test_a_disk_too_slow_for_the_checks_still_lets_an_answer_in(monkeypatch):
+    claimed, checks = Store.claimed, []
+
+    def slowly(store, name):
+        checks.append(name)
+        time.sleep(0.8)  # longer than the pause between checks
+        return claimed(store, name)
+
+    question = hitl.submit("Keep?", ["a", "b"], default="a", timeout="1h")
+    monkeypatch.setattr(Store, "claimed", slowly)
+    until(lambda: len(checks) >= 2)
+    with person("b"):
+        assert question.result() == "b"
