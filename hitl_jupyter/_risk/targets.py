@@ -16,6 +16,7 @@ from pathlib import Path
 from . import marks
 
 _SECONDS, _ENTRIES = 0.4, 100_000
+_ALWAYS = 100  # entries, since the time may have gone on a first import or a busy machine
 # Asking writes the log, and Jupyter saves the notebook meanwhile. Neither is a change of target.
 _IGNORED = (".hitl", ".ipynb_checkpoints")
 
@@ -24,7 +25,7 @@ class Budget:
     """Shared by all of one preview's targets."""
 
     def __init__(self, seconds: float = _SECONDS, entries: int = _ENTRIES) -> None:
-        self._end, self._left = time.monotonic() + seconds, entries
+        self._end, self._most, self._taken = time.monotonic() + seconds, entries, 0
         self.is_spent = False
 
     @classmethod
@@ -32,8 +33,9 @@ class Budget:
         return cls(math.inf, sys.maxsize)
 
     def take(self) -> bool:
-        self._left -= 1
-        self.is_spent |= self._left < 0 or time.monotonic() > self._end
+        self._taken += 1
+        is_late = self._taken > _ALWAYS and time.monotonic() > self._end
+        self.is_spent |= self._taken > self._most or is_late
         return not self.is_spent
 
 

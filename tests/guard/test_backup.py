@@ -148,7 +148,8 @@ def warnings(source, *paths, budget=None):
     return [block.text for block in subject.preview.summary if block.alert]
 
 
-def test_what_the_backup_leaves_out_is_named_however_many_files_match(project):
+def test_what_the_backup_leaves_out_is_named_however_many_files_match(project, monkeypatch):
+    monkeypatch.setattr(flow, "Budget", lambda: Budget(30))
     Path("runs").mkdir()
     for number in range(500):
         Path(f"runs/{number}.pt").touch()

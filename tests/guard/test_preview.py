@@ -155,6 +155,14 @@ def test_a_spent_budget_says_at_least():
     assert "At least 2 files" in words("!rm -r runs", budget=Budget(30, 2))
 
 
+def test_a_few_files_are_listed_even_if_the_time_has_gone_on_something_else():
+    assert words("!rm -r runs", budget=Budget(0)) == words("!rm -r runs")
+    Path("many").mkdir()
+    for number in range(300):
+        Path(f"many/{number}.pt").touch()
+    assert "At least" in words("!rm -r many", budget=Budget(0))
+
+
 def test_only_a_file_that_exists_is_overwritten_and_writefile_shows_a_diff():
     Path("conf.py").write_text("lr = 1\nsteps = 9\n")
     assert "-lr = 1\n+lr = 2\n steps = 9" in words("%%writefile conf.py\nlr = 2\nsteps = 9\n")
