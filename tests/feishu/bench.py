@@ -153,10 +153,10 @@ class Host:
         connections = self.bench.sim._service.hub.connections
         before = list(connections)
         self.bench.settle()
-        if self.served and not self.connection:
+        listener = getattr(getattr(self.channel, "chat", None), "_listener", None)
+        if listener:
             # On a busy machine the connection can come late, and then causes a read.
-            listener = self.channel.chat._listener
-            until(lambda: listener.tried.is_set() and (listener.problem or connections != before))
+            until(listener.tried.is_set)
             self.bench.settle()
         self.connection = next((c for c in connections if c not in before), self.connection)
 

@@ -72,6 +72,7 @@ def test_each_bad_ending_gets_one_card_with_its_cause_and_no_good_one_gets_any(p
         process.wait()
     runs.settle()
 
+    assert len(runs.watchers()) <= 1  # it leaves soon after its last run
     assert sorted(card.text.split("\n")[1].split(".py")[0] for card in phone.cards()) == sorted(BAD)
     for name, (_, state, words) in BAD.items():
         text = phone.wait_card(f"{name}.py").text
@@ -89,7 +90,6 @@ def test_each_bad_ending_gets_one_card_with_its_cause_and_no_good_one_gets_any(p
     assert "SIGKILL" in killed["cause"] and killed["started_at"] < killed["ended_at"]
     assert "SIGKILL" in run.hitl("report", "--run", killed["run"]).stdout
     assert "Patient 7" not in "".join(path.read_text() for path in Path().rglob("*.jsonl"))
-    assert len(runs.watchers()) == 1
     assert [path.read_text() for path in found("..", "**/errors.log")] == [""]
 
 
