@@ -19,9 +19,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Or each worker would rewrite the assertions of every test module, in every run.
 sys.dont_write_bytecode = False
-# How long an example takes to draw depends on the machine's load.
+# No result may depend on chance, or on how long an example takes on a busy machine.
 hypothesis.settings.register_profile(
-    "busy", hypothesis.settings(), suppress_health_check=[hypothesis.HealthCheck.too_slow]
+    "busy",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("busy")
 

@@ -130,7 +130,7 @@ def is_safe(request, value):
 
 
 @seed(1)
-@settings(max_examples=1000, deadline=None, database=None)
+@settings(max_examples=1000)
 @given(requests, st.lists(happenings, max_size=25))
 def test_the_first_three_promises(request, story):
     world = World(state_of(**request))

@@ -115,7 +115,7 @@ def test_a_bare_reply_cannot_settle_what_must_be_answered():
 
 
 @seed(1)
-@settings(max_examples=300, deadline=None, database=None)
+@settings(max_examples=300)
 @given(st.lists(st.text() | st.floats() | st.integers(), min_size=1, max_size=30), st.text())
 def test_no_text_crashes_and_no_mark_picks_another_option(options, text):
     question = state_of(options).question

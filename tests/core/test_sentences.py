@@ -220,7 +220,7 @@ JOINS = st.sampled_from([" ", ", ", "，", ". ", "\n", " - ", " (", ": "])
 
 
 @seed(1)
-@settings(max_examples=500, deadline=None, database=None)
+@settings(max_examples=500)
 @given(
     st.lists(st.tuples(st.sampled_from(YES), JOINS), max_size=2),
     st.sampled_from(OTHER_WORDS) | st.text(st.characters(categories=["Lu", "Nd"]), min_size=11),
@@ -243,7 +243,7 @@ def cost(arguments, text):
 
 
 @seed(1)
-@settings(max_examples=40, deadline=None, database=None)
+@settings(max_examples=40)
 @given(
     st.sampled_from([RATES, FILES, CONFIRM, EPOCHS, {**FILES, "other": True}]),
     st.lists(PIECES, min_size=1, max_size=3),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hitl_jupyter import UsageError
 from hitl_jupyter._cli import parser
 
-seeded = settings(max_examples=300, deadline=None, database=None)
+seeded = settings(max_examples=300)
 AWKWARD = st.text(st.sampled_from("ab \t\"'“”\\-=#$?{}") | st.characters(), max_size=12)
 BARE = st.from_regex(r"[^\s\"'“-]\S*", fullmatch=True)
 PIECES = st.sampled_from(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from hitl_jupyter._core.model import Block, Button, Notice
@@ -74,7 +74,6 @@ def test_pauses_grow_to_a_limit_and_respect_the_service():
 
 
 @seed(1)
-@settings(deadline=None, database=None)
 @given(st.text(), st.integers(3, 40), st.booleans())
 def test_clipped_text_fits_and_short_text_is_untouched(text, limit, middle):
     clipped = clip(text, limit, middle=middle, size=lambda part: len(part.encode()))

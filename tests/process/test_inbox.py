@@ -97,7 +97,7 @@ APPROVALS = st.builds(
 
 
 @seed(1)
-@settings(max_examples=400, deadline=None, database=None)
+@settings(max_examples=400)
 @given(APPROVALS, st.sampled_from(SET_ASIDE), st.sampled_from(AROUND), st.sampled_from(CONDITIONS))
 def test_only_a_plain_approval_approves(approval, aside, around, condition):
     assert approves(approval) and approves(f"{approval}\nREASONING: the backup is done")
@@ -106,7 +106,7 @@ def test_only_a_plain_approval_approves(approval, aside, around, condition):
 
 
 @seed(1)
-@settings(max_examples=40, deadline=None, database=None)
+@settings(max_examples=40)
 @given(
     st.sampled_from(["", "DECISION: ", "DECISION: bcdfg-1", "## ", "REASONING"]),
     st.lists(
@@ -123,7 +123,7 @@ def test_reading_takes_time_in_line_with_the_file(start, pieces):
 
 
 @seed(1)
-@settings(max_examples=300, deadline=None, database=None)
+@settings(max_examples=300)
 @given(st.binary() | st.text().map(lambda text: f"DECISION:{text}".encode()))
 def test_no_bytes_crash_it_or_give_an_empty_answer(data):
     assert all(text.strip() for _, text, _ in answers(data))

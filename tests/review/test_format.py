@@ -78,7 +78,7 @@ json_values = (
 
 
 @seed(1)
-@settings(max_examples=300, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=300, suppress_health_check=list(HealthCheck))
 @given(data=st.data())
 def test_no_changed_field_crashes_a_listing_or_touches_another_question(journal, data):
     original = (FIXTURES / "log-v1" / journal.parent.name / journal.name).read_text("utf-8")
