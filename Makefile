@@ -9,7 +9,7 @@ demo: .venv/.demo
 # Compiled first: with PYTHONDONTWRITEBYTECODE, each process that a test starts would do it again.
 test: setup browser
 	$(BIN)/python -m compileall -q hitl_jupyter
-	$(BIN)/pytest -n 5 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-install: setup browser
 	$(BIN)/pytest -m install $(ARGS)

@@ -170,6 +170,7 @@ def test_a_question_survives_a_reload_and_its_answer_is_saved(open_notebook, pro
         assert "widget" not in str(output)
 
 
+@pytest.mark.peers
 def test_it_floats_while_its_cell_is_out_of_sight_and_goes_with_its_kernel(open_notebook):
     book = open_notebook(f"{LOAD}\nhitl.confirm('Up here?')", *["pass\n" * 20] * 5, "'last'")
     book.run_all()  # which scrolls to the end
@@ -228,6 +229,7 @@ def test_closing_the_page_escalates_and_the_log_has_what_was_missed(
     book.save(project / "work.ipynb", "Answered: a")
 
 
+@pytest.mark.peers
 def test_buttons_without_their_question_float_and_a_dead_kernels_countdown_goes(open_notebook):
     book = open_notebook(
         LOAD,

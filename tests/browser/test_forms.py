@@ -124,6 +124,7 @@ def test_thirty_images_by_key_and_the_rest_on_the_phone(open_notebook, phone, po
     look(book, "label-end", pocket)
 
 
+@pytest.mark.peers
 def test_each_item_starts_whole_and_in_sight(open_notebook):
     book = open_notebook(
         """

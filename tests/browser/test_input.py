@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 from support.lab import button, screenshot
 from support.waiting import until
@@ -71,6 +72,7 @@ got"""
     assert sum("Answered: " in output.data["text/plain"] for output in saved.cells[0].outputs) == 6
 
 
+@pytest.mark.peers
 def test_floats_fit_a_laptop_and_keep_what_was_entered(open_notebook, project):
     book = open_notebook(
         f"""{LOAD}

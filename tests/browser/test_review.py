@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from playwright.sync_api import expect
 from support.lab import Notebook, screenshot
 from support.nights import PRIVATE, steered_night
@@ -47,6 +48,7 @@ def test_a_night_a_restart_and_an_overturn(lab, pages, project):
     assert book.errors == []
 
 
+@pytest.mark.peers
 def test_coming_back_to_a_running_cell(open_notebook, monkeypatch):
     monkeypatch.setenv("HITL_IDLE_AFTER", "2s")
     book = open_notebook(

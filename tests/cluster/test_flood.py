@@ -18,6 +18,7 @@ def question_cards(phone):
     return [card for card in phone.cards() if "too often" not in card.text]
 
 
+@pytest.mark.peers
 def test_a_thousand_questions_make_a_digest(phone):
     questions = [hitl.submit(f"Keep {n}?", [1, 2], default=1, timeout="1h") for n in range(1000)]
     urgent = hitl.submit("Delete?")

@@ -39,7 +39,13 @@ def test_one_interrupt_cancels_a_question_on_another_thread(run, project, pool):
 
 
 @pytest.mark.parametrize(
-    ("count", "ending"), [(600, ""), (1, "os.kill(os.getpid(), 15)"), (1, "os._exit(0)")]
+    ("count", "ending"),
+    [
+        pytest.param(600, "", marks=pytest.mark.peers),
+        (1, ""),
+        (1, "os.kill(os.getpid(), 15)"),
+        (1, "os._exit(0)"),
+    ],
 )
 def test_a_default_that_was_used_awaits_review_however_the_run_ends(run, count, ending):
     run.script(
