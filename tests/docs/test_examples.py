@@ -73,6 +73,7 @@ class Reader:
 def kernel(phone, tmp_path_factory):
     """With a simulated phone, as under `hitl demo`."""
     kernel = Kernel(sys.executable, tmp_path_factory.mktemp("k"))
+    kernel.has_page = True
     yield kernel
     kernel.close()
 

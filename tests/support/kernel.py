@@ -68,6 +68,7 @@ class Kernel:
         self.client.wait_for_ready(90)
         self.cells, self.widgets, self.custom = {}, {}, []
         self._displays, self._met = {}, set()
+        self.has_page = False  # without one, the person counts as away after some unanswered pings
 
     def close(self):
         self.client.stop_channels()
@@ -150,6 +151,8 @@ class Kernel:
             self.widgets[content["comm_id"]].update(content["data"]["state"])
         elif kind == "comm_msg" and content["data"]["method"] == "custom":
             self.custom.append(content["data"]["content"])
+            if self.has_page and self.custom[-1]["type"] == "ping":
+                self.tell(content["comm_id"], {"type": "page", "page": "test", "idle": None})
         elif kind == "update_display_data":
             self._displays[content["transient"]["display_id"]]["data"] = content["data"]
         elif kind in ("stream", "display_data", "execute_result", "error"):
