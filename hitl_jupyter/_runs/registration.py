@@ -94,10 +94,13 @@ class Registration:
         with self._lock:
             self.process.is_asked_for = True
             self.traces.note_signals()  # it may have registered on another thread
-            self._stall = self._stall if stall is None else stall
-            self.process.has_own_limit = self._stall is not None
             self.process.alive_at = time.monotonic()
         self.offer_steering()
+        if stall is not None:  # only now, since the wait for the watcher may have been longer
+            with self._lock:
+                self._stall, self.process.has_own_limit = stall, True
+                self.process.alive_at = time.monotonic()
+                self.publish(tell=True)
 
     def offer_steering(self) -> None:
         self._run.events.is_steerable = self.process.kind != "wrapper"

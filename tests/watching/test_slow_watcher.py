@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import deadlines
 
-from hitl_jupyter._runs import folders
+from hitl_jupyter._runs import folders, registry
 from hitl_jupyter._util import files
 
 SHORT_WAITS = "from hitl_jupyter._runs import launcher\nlauncher._BRIEFLY = 0.1\n"
@@ -27,6 +27,14 @@ def test_a_run_that_ends_at_once_keeps_its_cause(phone, runs, delay):
     code = SHORT_WAITS + "hitl.watch()\nos._exit(5)"
     runs.start("quick", code, env=in_watcher(delay)).wait()
     assert "status 5" in phone.wait_card("quick.py").text
+
+
+def test_the_wait_for_the_watcher_is_no_part_of_a_stall(phone, runs):
+    code = "print(time.monotonic(), flush=True)\nhitl.watch(stall=600)\nprint(flush=True)\ninput()"
+    process = runs.start("night", code, env=in_watcher(LATE_START))
+    began, _ = float(process.stdout.readline()), process.stdout.readline()
+    [record] = [run.lead.process for run in registry.runs()]
+    assert record.limit == 600 and record.alive_at >= began + 2
 
 
 def test_a_failure_waits_for_a_late_watcher_since_a_container_ends_with_its_run(phone, runs):
