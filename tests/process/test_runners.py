@@ -7,7 +7,7 @@ import pexpect
 import pytest
 from support.kernel import write_kernelspec
 from support.processes import OLDEST_PYTHON
-from support.waiting import open_question
+from support.waiting import open_question, until
 
 import hitl_jupyter as hitl
 
@@ -95,6 +95,7 @@ def test_terminal_ipython_prompts_with_the_same_deadline(terminal, run):
     shell.expect_exact("Type an answer")
     shell.sendintr()
     shell.expect_exact("KeyboardInterrupt")
+    until(lambda: hitl.decisions()[-1].status != "pending")
     assert [(d.status, d.channel) for d in hitl.decisions()] == [
         ("answered", "terminal"),
         ("provisional", None),

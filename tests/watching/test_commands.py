@@ -39,6 +39,15 @@ def response(phone, text, **how):
     return phone.wait_for(lambda: phone.messages()[before + 1 :])[0]
 
 
+def outcome(phone, text, card=None, **how):
+    """What came of a typed order, or a card's button. On a busy machine, a later card tells it."""
+    before = len(phone.cards())
+    said = phone.press(card, text).toast if card else response(phone, text, **how).text
+    if "takes effect at the next step" not in said:
+        return said
+    return phone.wait_for(lambda: phone.cards()[before:])[0].text
+
+
 def test_a_run_is_steered_from_the_chat_and_replayed_exactly(phone, runs, run):
     process = start(phone, runs)
     for typed, words in [
@@ -56,7 +65,7 @@ def test_a_run_is_steered_from_the_chat_and_replayed_exactly(phone, runs, run):
         ("/help", "/status"),
         ("/pending", "No question is open.\nDecisions that await review: 0"),
     ]:
-        assert words in response(phone, typed).text, typed
+        assert words in outcome(phone, typed), typed
     doubled = next(message for message in phone.messages() if message.text == "/set lr 0.5")
     phone.redeliver(doubled)
     phone.say("/set lr 1", phone.stranger)
@@ -64,13 +73,13 @@ def test_a_run_is_steered_from_the_chat_and_replayed_exactly(phone, runs, run):
     card = response(phone, "/status")
     assert "lr: 0.2 (a number from 0.001 to 1)" in card.text and "time left" in card.text
     assert '"img_key"' in json.dumps(card.content)
-    assert "from 0.2 to 0.1" in phone.press(card, "lr → 0.1").toast
-    phone.press(card, "Pause")
+    assert "from 0.2 to 0.1" in outcome(phone, "lr → 0.1", card)
+    outcome(phone, "Pause", card)
     step = runs.one("sft", state="paused")["step"]
     phone.wait_for(lambda: "Resume" in card.buttons)
     assert f"at step {step}" in run.hitl("set", "lr=0.7").stdout
-    assert f"Resumed at step {step}" in phone.press(card, "Resume").toast
-    assert "Asked to stop" in response(phone, "/stop").text
+    assert f"Resumed at step {step}" in outcome(phone, "Resume", card)
+    assert "Asked to stop" in outcome(phone, "/stop")
     result = process.stdout.read()
     runs.one("sft", state="stopped", knobs={"lr": 0.7, "mode": "slow"})
     phone.wait_for(lambda: not card.buttons)
@@ -96,9 +105,9 @@ def test_with_two_runs_a_bare_command_asks_which(phone, runs, run):
     start(phone, runs, "one"), start(phone, runs, "two")
     card = response(phone, "/set lr 0.5")
     assert card.buttons == ["one", "two"]
-    assert "two: lr changed" in phone.press(card, "two").toast
+    assert "two: lr changed" in outcome(phone, "two", card)
     status = response(phone, "/status one")
-    assert "one: lr changed from 0.1 to 0.3" in response(phone, "/set lr 0.3", quote=status).text
+    assert "one: lr changed from 0.1 to 0.3" in outcome(phone, "/set lr 0.3", quote=status)
     assert "Choose one with --run: one" in run.hitl("stop").stderr
     assert run.hitl("stop", "--run", "one").returncode == 0
     runs.one("one", state="stopped")
@@ -153,9 +162,11 @@ def test_an_order_reaches_all_ranks_at_the_same_step(runs, run, tmp_path):
 def test_a_harness_steers_over_the_runs_own_streams(runs):
     process = runs.start("sft", TRAIN, env={"HITL_TRANSPORT": "stdio"})
     until(lambda: runs.one("sft")["step"])
-    print("/set lr 0.5\n/kill", file=process.stdin, flush=True)
-    assert "from 0.1 to 0.5" in json.loads(process.stdout.readline())["text"]
-    assert "cannot tell who" in json.loads(process.stdout.readline())["text"]
+    print("/set lr 0.5", file=process.stdin, flush=True)
+    said = (json.loads(line)["text"] for line in process.stdout)
+    assert "from 0.1 to 0.5" in next(text for text in said if "at the next step" not in text)
+    print("/kill", file=process.stdin, flush=True)
+    assert "cannot tell who" in next(said)
     process.kill()
     notice = json.loads(process.stdout.read())  # which ends, so the watcher has left
     assert notice["state"] == "died" and "SIGKILL" in notice["text"]

@@ -12,9 +12,9 @@ from support.watching import HEAD
 
 from hitl_jupyter._runs import registry
 
-STARTED = "hitl.watch(stall=1)\nhitl.progress(7, loss=0.5)\n"
+STARTED = "hitl.progress(7, loss=0.5)\nhitl.watch(stall=1)\n"
 LOOP = (
-    "hitl.watch(stall=1)\nfor step in range(10**6):\n    hitl.progress(step)\n    time.sleep(0.02)"
+    "hitl.watch(stall=3)\nfor step in range(10**6):\n    hitl.progress(step)\n    time.sleep(0.02)"
 )
 
 
@@ -123,7 +123,7 @@ def test_a_stopped_process_is_told_and_its_card_says_when_it_moves_again(phone, 
 def test_a_suspended_laptop_a_question_and_a_pause_raise_no_alarm(phone, runs, run):
     loops = [runs.start(name, LOOP) for name in ("asleep", "paused")]
     asks = "hitl.ask('Which?', [1, 2], timeout='never')"
-    runs.start("asking", STARTED + asks)
+    runs.start("asking", f"asked = {asks.replace('ask', 'submit')}\n{STARTED}asked.result()")
     runs.wrap("wrapped", "print('go', flush=True)\n" + asks, "--stall", "30")
     for name in ("asking", "wrapped"):
         runs.one(name, state="waiting")
@@ -132,11 +132,12 @@ def test_a_suspended_laptop_a_question_and_a_pause_raise_no_alarm(phone, runs, r
     watcher = runs.watcher()
     watcher.suspend()
     loops[0].send_signal(signal.SIGSTOP)
-    time.sleep(2.5)  # the sleep itself, which is longer than the limit
+    time.sleep(4.5)  # the sleep itself, which is longer than the limit
     watcher.resume()
     loops[0].send_signal(signal.SIGCONT)
 
-    runs.start("control", STARTED + "time.sleep(600)")  # by its card, the others' would have come
+    # By its card, the others' would have come.
+    runs.start("control", "hitl.watch(stall=3)\ntime.sleep(600)")
     phone.wait_card("control has shown")
     assert sum("sign of life" in card.text for card in phone.cards()) == 1
 
