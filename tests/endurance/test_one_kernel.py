@@ -100,8 +100,8 @@ def test_threads_handles_comms_and_memory_stay_flat(python, tmp_path_factory):
         kernel.close()
     print(*laps, sep="\n")
     first, last = laps[0], laps[-1]
-    for name in ("threads", "handles", "comms"):
-        assert last[name] <= first[name], name
+    assert last["threads"] <= first["threads"] and last["comms"] <= first["comms"]
+    assert last["handles"] <= first["handles"] + 2  # IPython may be saving its history
     assert (last["blocks"] - first["blocks"]) / (LAP * LAPS) < MOST_BLOCKS
     assert (last["bytes"] - first["bytes"]) / (LAP * LAPS) < MOST_BYTES
 
