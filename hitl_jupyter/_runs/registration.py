@@ -115,7 +115,7 @@ class Registration:
             if self._launcher.shares_output:
                 self._take_commands()
             # The system tells an exit status only to whoever asked in time.
-            self._launcher.wait_for(self._is_taken)
+            self._launcher.wait_for(self._was_read)
 
     def begin(self) -> None:
         """A script has registered, or a cell has started."""
@@ -187,7 +187,7 @@ class Registration:
 
     def _wait_until_sent(self) -> None:
         """The watcher may be ended with this process, as in a container."""
-        process, news = self.process, self.watcher.news / self.folder.path.name
+        process = self.process
 
         def is_sent() -> bool:
             seen = records.read(self.folder.seen, Seen) or Seen()
@@ -198,7 +198,7 @@ class Registration:
         is_long = ending and ending.at - ending.began >= (process.long_run or 0)
         is_due = ending and (ending.is_news or is_long) and process.kind != "kernel"
         if self._has_sent or (is_due and process.wants_alarms and not process.terminal):
-            self._launcher.wait_for(lambda: not files.exists(news))
+            self._launcher.wait_for(self._was_read)
             launcher.wait_briefly(is_sent)  # the chat may be down
 
     def note_failed_thread(self, error: Exception) -> tuple[Ending, Details]:
@@ -252,6 +252,10 @@ class Registration:
 
     def _is_taken(self) -> bool:
         return files.exists(self.watcher.members / self.folder.path.name)
+
+    def _was_read(self) -> bool:
+        """The watcher may have let it go again at once, as it does an idle kernel."""
+        return self._is_taken() or not files.exists(self.watcher.news / self.folder.path.name)
 
     def _take_commands(self) -> None:
         """They come on this process's own input, which a watcher cannot share."""

@@ -7,7 +7,6 @@ import pytest
 from support import deadlines
 
 from hitl_jupyter._runs import folders, registry
-from hitl_jupyter._util import files
 
 SHORT_WAITS = "from hitl_jupyter._runs import launcher\nlauncher._BRIEFLY = 0.1\n"
 LATE_START = "os.register_at_fork(after_in_child=lambda: time.sleep(2))"
@@ -41,8 +40,17 @@ def test_a_failure_waits_for_a_late_watcher_since_a_container_ends_with_its_run(
     code = "deadlines.unanswered('Rate?', [1, 2], default=1, timeout=600)\n1 / 0"
     runs.start("quick", SHORT_WAITS + deadlines.IMPORT + code, env=in_watcher(LATE_START)).wait()
     [watcher] = folders.all_watchers()
-    assert watcher.holder() and not files.names(watcher.news)
+    assert watcher.holder()
     assert phone.wait_card("quick failed")
+
+
+def test_a_run_does_not_wait_for_a_watcher_that_has_read_of_it_and_let_it_go(phone, runs, run):
+    fault = "from hitl_jupyter._runs import registry\nregistry.read = lambda *_, **__: None\n"
+    fault += "from hitl_jupyter._watcher import watcher\nwatcher._LINGER = 600\n"
+    fault += "watcher.WatcherFolder.take = lambda self, name: (self.news / name).unlink()"
+    code = "from hitl_jupyter._runs import launcher\nlauncher._LONGEST_WAIT = 1e9\n"
+    code += "hitl.watch()\nprint('trained')"
+    assert run.finish(runs.start("night", code, env=in_watcher(fault))).stdout == "trained\n"
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
