@@ -10,6 +10,7 @@ def bench(tmp_path):
     clock = Clock()
     with Simulator(clock=clock) as sim:
         sim.limits.throttling = False  # a clock that stands still would never lift a limit
+        sim.sockets.ack_timeout = 8  # real seconds, so generous, but fewer than a hung call takes
         bench = Bench(sim, clock, tmp_path)
         yield bench
         sim.heal()
