@@ -20,6 +20,7 @@ from .._core.model import COMMANDS, Outcome, Reply
 from .._core.words import say
 from .._log import answering, layout, reader
 from .._log.mail import Letter
+from .._util import waits
 from . import shared
 
 _RESPONSE_TIMEOUT = 10.0  # seconds that the process which asked has to read the answer
@@ -68,9 +69,6 @@ def magic(app: App, options: argparse.Namespace) -> None:
 
 
 def _wait(letter: Letter) -> Outcome:
-    end = time.monotonic() + _RESPONSE_TIMEOUT
-    while time.monotonic() < end:
-        if outcome := letter.response():
-            return outcome
-        time.sleep(0.03)
+    if outcome := waits.until(letter.response, _RESPONSE_TIMEOUT):
+        return outcome
     return Outcome("forwarded", say("en", "forwarded") + " It is busy, and has not read it yet.")

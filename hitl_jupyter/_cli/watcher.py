@@ -6,14 +6,13 @@ examples:
 """
 
 import argparse
-import time
 
 from .._app import App
 from .._core.errors import HitlError
 from .._core.model import Json
 from .._log import lease
 from .._runs import folders, registry
-from .._util import files
+from .._util import files, waits
 from . import shared
 
 _PATIENCE = 10.0
@@ -56,8 +55,6 @@ def _row(folder: folders.WatcherFolder, holder: Json) -> dict[str, Json]:
 def _stop(alive: dict[folders.WatcherFolder, Json]) -> None:
     for folder in alive:
         files.append(folder.stop, b"", sync=False)
-    end = time.monotonic() + _PATIENCE
-    while left := [holder["pid"] for holder in alive.values() if lease.is_running(holder)]:
-        if time.monotonic() > end:
-            raise HitlError(f"The watcher {left[0]} does not respond. To end it: kill -9 {left[0]}")
-        time.sleep(0.02)
+    waits.until(lambda: not any(map(lease.is_running, alive.values())), _PATIENCE)
+    if left := [holder["pid"] for holder in alive.values() if lease.is_running(holder)]:
+        raise HitlError(f"The watcher {left[0]} does not respond. To end it: kill -9 {left[0]}")

@@ -15,7 +15,7 @@ from .._core.replies import plain
 from .._core.text import clip
 from .._log import lease
 from .._log.mail import Letter
-from .._util import records
+from .._util import records, waits
 from . import orders
 from .orders import Order
 from .record import Request
@@ -72,10 +72,7 @@ def give(run: WatchedRun, order: Order) -> Letter:
 
 
 def response(letter: Letter, patience: float) -> Outcome | None:
-    end = time.monotonic() + patience
-    while not (outcome := letter.response()) and time.monotonic() < end:
-        time.sleep(0.02)
-    return outcome
+    return waits.until(letter.response, patience)
 
 
 def request(run: WatchedRun, kind: Literal["wait", "interrupt", "kill"]) -> bool:

@@ -8,11 +8,10 @@ import os
 import select
 import sys
 import threading
-import time
 from pathlib import Path
 from typing import IO
 
-from .._util import files
+from .._util import files, waits
 
 _ASK, _LEAVE = b"?", b"x"
 _PATIENCE = 1.0  # seconds, in which it gets its turn even among many busy threads
@@ -46,11 +45,7 @@ def is_held(path: Path) -> bool:
     """A process that is suspended looks the same."""
     with contextlib.suppress(OSError), path.open("r+b", buffering=0) as pipe:
         pipe.write(_ASK)
-        end = time.monotonic() + _PATIENCE
-        while _has_input(pipe, wait=False):
-            if time.monotonic() >= end:
-                return True
-            time.sleep(0.02)
+        return not waits.until(lambda: not _has_input(pipe, wait=False), _PATIENCE)
     return False
 
 

@@ -15,7 +15,7 @@ from .. import _transports
 from .._config import Settings
 from .._core.model import Json
 from .._log import lease
-from .._util import files
+from .._util import files, waits
 from .._util.backoff import Backoff
 from . import folders
 
@@ -111,12 +111,7 @@ class Launcher:
 
 
 def wait_briefly(is_done: Callable[[], object]) -> bool:
-    end = time.monotonic() + _BRIEFLY
-    while not is_done():
-        if time.monotonic() >= end:
-            return False
-        time.sleep(0.02)
-    return True
+    return bool(waits.until(is_done, _BRIEFLY))
 
 
 def _environment() -> dict[str, str]:

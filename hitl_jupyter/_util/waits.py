@@ -5,6 +5,8 @@ where a kernel is interrupted with no signal at all.
 """
 
 import contextlib
+import time
+from collections.abc import Callable
 from concurrent import futures
 from typing import TypeVar
 
@@ -17,3 +19,11 @@ def result(future: "futures.Future[T]") -> T:
         with contextlib.suppress(futures.TimeoutError):
             future.result(PIECE)
     return future.result()
+
+
+def until(look: Callable[[], T], patience: float) -> T:
+    """Its first true value, or its last one once `patience` seconds have passed."""
+    end = time.monotonic() + patience
+    while not (value := look()) and time.monotonic() < end:
+        time.sleep(0.02)
+    return value
